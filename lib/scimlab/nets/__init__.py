@@ -1,0 +1,1 @@
+"""Neural networks: the 2-3-1 network in NumPy, and fast training for Keras models."""

@@ -1,0 +1,43 @@
+"""Argument checks for the library. Each error names the argument, what came and what was wanted."""
+
+import numbers
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def finite_array(
+    name: str, value: ArrayLike, shape: tuple[int | str, ...] | None = None
+) -> np.ndarray:
+    """Return ``value`` as a float64 array without NaN or infinity.
+
+    In ``shape`` a number fixes an axis's length, and a word names an axis of any length.
+
+    >>> finite_array("x", [[1, 2, 3]], ("samples", 2))
+    Traceback (most recent call last):
+    ValueError: x must have shape (samples, 2), got (1, 3)
+    """
+    try:
+        if np.iscomplexobj(value):
+            raise TypeError("they are complex")
+        array = np.asarray(value, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{name} must hold real numbers, got {type(value).__name__}: {error}"
+        ) from None
+    if shape is not None and (
+        array.ndim != len(shape)
+        or any(isinstance(n, int) and n != got for n, got in zip(shape, array.shape, strict=True))
+    ):
+        wanted = ", ".join(map(str, shape)) + ("," if len(shape) == 1 else "")
+        raise ValueError(f"{name} must have shape ({wanted}), got {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, got NaN or infinity")
+    return array
+
+
+def whole_number(name: str, value: object, minimum: int = 1) -> int:
+    """Return ``value`` as an int, if it is a whole number of at least ``minimum``."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < minimum:
+        raise ValueError(f"{name} must be a whole number of at least {minimum}, got {value!r}")
+    return int(value)
