@@ -41,3 +41,13 @@ def whole_number(name: str, value: object, minimum: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < minimum:
         raise ValueError(f"{name} must be a whole number of at least {minimum}, got {value!r}")
     return int(value)
+
+
+def positive_number(name: str, value: object, *, zero: bool = False) -> float:
+    """Return ``value`` as a float, if it is finite and above zero (or is zero, with ``zero``)."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        number = float(value)
+        if 0 < number < np.inf or (zero and number == 0):
+            return number
+    wanted = "zero or a positive number" if zero else "a positive number"
+    raise ValueError(f"{name} must be {wanted}, got {value!r}")

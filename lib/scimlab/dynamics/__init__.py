@@ -1,0 +1,7 @@
+"""Chaotic systems: their equations, a batched integrator, and measures of chaos."""
+
+from scimlab.dynamics.chaos import lyapunov_exponent, maxima
+from scimlab.dynamics.integration import integrate
+from scimlab.dynamics.systems import lorenz, lorenz96, rossler
+
+__all__ = ["integrate", "lorenz", "lorenz96", "lyapunov_exponent", "maxima", "rossler"]
