@@ -1,6 +1,22 @@
 """Forecasting a time series: one-step models, running them free, and judging the result."""
 
+from scimlab.forecast.baselines import analogue, fit_linear, fit_polynomial, persistence
+from scimlab.forecast.networks import fit_network
+from scimlab.forecast.precise import fit_precise
 from scimlab.forecast.running import rollout
 from scimlab.forecast.series import windows
+from scimlab.forecast.skill import rms_spread, trials, valid_time
 
-__all__ = ["rollout", "windows"]
+__all__ = [
+    "analogue",
+    "fit_linear",
+    "fit_network",
+    "fit_polynomial",
+    "fit_precise",
+    "persistence",
+    "rms_spread",
+    "rollout",
+    "trials",
+    "valid_time",
+    "windows",
+]

@@ -1,0 +1,142 @@
+"""A network that predicts one step to nearly the last digit of float64.
+
+Its hidden layer is random and fixed, so what is left to learn is linear, and least squares finds
+the best output layer at once. Gradient descent never gets near it: the problem's condition number
+is about 1e16.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scimlab.forecast.series import centre_and_scale, windows
+from scimlab.validation import whole_number
+
+if TYPE_CHECKING:
+    import keras
+
+# Typical size of a unit's input. Small gains give nearly polynomials, large ones sharp detail.
+GAINS = (0.1, 0.3, 0.7, 1.5, 3.0)
+RIDGES = np.logspace(-16, -1, 16)
+SEARCH_EXAMPLES = 4000
+ROWS_AT_ONCE = 8192
+
+
+def fit_precise(
+    series: ArrayLike, *, window: int = 1, units: int | None = None, seed: int = 0
+) -> "keras.Model":
+    """Fit a float64 network of random sine units to the increments of ``series``.
+
+    It knows nothing of the equations. The size of the random weights and the ridge penalty are
+    chosen on stretches held out from ``series``, so noisy data gets a smooth model.
+
+    Parameters
+    ----------
+    series : array, shape (time, n)
+        Evenly sampled states, at least 20 more than the window.
+    window : int
+    units : int, optional
+        The hidden layer's width. By default 256 for each input, within 512 to 1536.
+    seed : int
+
+    Returns
+    -------
+    keras.Model
+        Maps ``(batch, window, n)`` to ``(batch, n)``. Use `rollout` or call it directly, because
+        ``predict`` rounds its input to float32.
+
+    References
+    ----------
+    Rahimi and Recht, "Random features for large-scale kernel machines", NeurIPS 2007.
+
+    Examples
+    --------
+    >>> from scimlab.forecast import rollout
+    >>> angle = 0.1 * np.arange(300)
+    >>> circle = np.column_stack([np.cos(angle), np.sin(angle)])
+    >>> forecast = rollout(fit_precise(circle[:200]), circle[199:200], 100)
+    >>> bool(np.abs(forecast - circle[200:]).max() < 1e-9)
+    True
+    """
+    inputs, targets = windows(series, window)
+    if len(inputs) < 20:
+        raise ValueError(
+            f"series must have {window + 20} states or more, got {len(inputs) + window}"
+        )
+    rows, increments = inputs.reshape(len(inputs), -1), targets - inputs[:, -1]
+    if units is None:
+        units = min(max(256 * rows.shape[1], 512), 1536)
+    units = whole_number("units", units)
+    centre, scale = centre_and_scale(rows)
+    rng = np.random.default_rng(seed)
+    directions = rng.standard_normal((len(scale), units)) / math.sqrt(len(scale)) / scale[:, None]
+    phases = rng.uniform(-np.pi, np.pi, units)
+    rows -= centre
+
+    half = max(1, units // 2)
+    gain, ridge = _search(rows, increments, directions[:, :half], phases[:half])
+    kernel = gain * directions
+    # The penalty enters as extra equations. A running QR keeps memory flat on a long series.
+    triangle = ridge * math.sqrt(len(rows) * units) * np.eye(units, units + increments.shape[1])
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        part = slice(first, first + ROWS_AT_ONCE)
+        equations = np.hstack([np.sin(rows[part] @ kernel + phases), increments[part]])
+        triangle = _triangle(np.vstack([equations, triangle]))
+    output = np.linalg.solve(triangle[:units, :units], triangle[:units, units:])
+    return _network(inputs.shape[1:], centre, kernel, phases, output)
+
+
+def _triangle(matrix: np.ndarray) -> np.ndarray:
+    """Return R of the QR factorisation, which stands for ``matrix`` in least squares."""
+    from scipy.linalg.lapack import dgeqrt
+
+    # The recursive form is several times faster than numpy.linalg.qr on a tall matrix.
+    size = min(matrix.shape)
+    return np.triu(dgeqrt(min(64, size), matrix)[0][:size])
+
+
+def _search(
+    rows: np.ndarray, increments: np.ndarray, directions: np.ndarray, phases: np.ndarray
+) -> tuple[float, float]:
+    """Return the gain and ridge with the smallest error on held-out stretches."""
+    thinned = slice(None, None, math.ceil(len(rows) / SEARCH_EXAMPLES))
+    angles, increments = rows[thinned] @ directions, increments[thinned]
+    increments = increments / centre_and_scale(increments)[1]
+    # Whole stretches are held out: a single example sits between two nearly equal neighbours.
+    held = (np.arange(len(angles)) * 20 // len(angles)) % 5 == 2
+    units, errors = len(phases), {}
+    for gain in GAINS:
+        hidden = np.sin(gain * angles + phases)
+        triangle = _triangle(np.hstack([hidden[~held], increments[~held]]))
+        u, singular, vt = np.linalg.svd(triangle[:units, :units], full_matrices=False)
+        projected, unseen = u.T @ triangle[:units, units:], hidden[held]
+        for ridge in RIDGES:
+            damped = singular / (singular**2 + ridge**2 * hidden.size)
+            miss = unseen @ (vt.T @ (damped[:, None] * projected)) - increments[held]
+            # Valid time follows the logarithm of the error, so that is what to average.
+            errors[gain, float(ridge)] = np.log(np.linalg.norm(miss, axis=1) + 1e-300).mean()
+    return min(errors, key=errors.__getitem__)
+
+
+def _network(
+    shape: tuple[int, ...],
+    centre: np.ndarray,
+    kernel: np.ndarray,
+    phases: np.ndarray,
+    output: np.ndarray,
+) -> "keras.Model":
+    from scimlab.nets.backend import keras
+
+    # Keras falls back to float32 wherever a dtype is left out, the input included.
+    options = {"dtype": "float64", "kernel_initializer": "zeros"}
+    hidden = keras.layers.Dense(len(phases), trainable=False, name="random", **options)
+    last = keras.layers.Dense(shape[1], use_bias=False, name="increment", **options)
+    recent = keras.Input(shape, dtype="float64")
+    flat = keras.layers.Flatten(dtype="float64")(recent)
+    increment = last(keras.ops.sin(hidden(flat)))
+    hidden.set_weights([kernel, phases - centre @ kernel])
+    last.set_weights([output])
+    following = keras.layers.Add(dtype="float64")([recent[:, -1], increment])
+    return keras.Model(recent, following, name="precise")
