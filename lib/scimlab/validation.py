@@ -51,3 +51,10 @@ def positive_number(name: str, value: object, *, zero: bool = False) -> float:
             return number
     wanted = "zero or a positive number" if zero else "a positive number"
     raise ValueError(f"{name} must be {wanted}, got {value!r}")
+
+
+def one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
+    """Return ``value``, if it is one of ``choices``."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}")
+    return value
