@@ -1,0 +1,53 @@
+"""Radiation from a column of gas: a line-by-line reference, a band model and its surrogates."""
+
+from scimlab.radiation.band_model import CO_BANDS, BandModel
+from scimlab.radiation.column import band_profile, quadrature
+from scimlab.radiation.families import (
+    STATE_RANGES,
+    plume_columns,
+    profile_error,
+    random_columns,
+    sample_states,
+    scale_states,
+)
+from scimlab.radiation.gas import Profile, absorber_amount, planck
+from scimlab.radiation.linear import Linear, LocalLinear
+from scimlab.radiation.lines import LineList, load_lines
+from scimlab.radiation.networks import IndependentMLPs, Scaling, SharedMLP
+from scimlab.radiation.reference import Spectrum, cross_section, line_by_line, spectrum
+from scimlab.radiation.surrogate import K_FLOOR, Surrogate, tabulate
+from scimlab.radiation.tuning import ColumnSum, fit_gains, tune_on_columns, whitening
+
+__all__ = [
+    "CO_BANDS",
+    "K_FLOOR",
+    "STATE_RANGES",
+    "BandModel",
+    "ColumnSum",
+    "IndependentMLPs",
+    "LineList",
+    "Linear",
+    "LocalLinear",
+    "Profile",
+    "Scaling",
+    "SharedMLP",
+    "Spectrum",
+    "Surrogate",
+    "absorber_amount",
+    "band_profile",
+    "cross_section",
+    "fit_gains",
+    "line_by_line",
+    "load_lines",
+    "planck",
+    "plume_columns",
+    "profile_error",
+    "quadrature",
+    "random_columns",
+    "sample_states",
+    "scale_states",
+    "spectrum",
+    "tabulate",
+    "tune_on_columns",
+    "whitening",
+]

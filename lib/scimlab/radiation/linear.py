@@ -1,0 +1,88 @@
+"""The paper's baselines: one linear regression per parameter function, whole or in pieces.
+
+Both take the scaled states ``x`` of `scale_states`, ``(samples, 3)``, and targets ``y``,
+``(samples, functions)``.
+"""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scimlab.radiation.families import STATE_RANGES
+from scimlab.validation import finite_array, positive_number, whole_number
+
+
+class LocalLinear:
+    """The hand-built model: linear in the inputs and in 1/T, fitted anew in each piece of ln T.
+
+    The Boltzmann factor makes ln k nearly linear in 1/T, which is why a physicist adds it.
+
+    Parameters
+    ----------
+    pieces
+        The number of equal intervals of the first input.
+    inverse_temperature
+        Whether 1/T is a feature.
+    temperature_ratio
+        The highest temperature of the scaled range over its lowest, which gives 1/T from ``x``.
+    """
+
+    def __init__(
+        self,
+        pieces: int = 4,
+        *,
+        inverse_temperature: bool = True,
+        temperature_ratio: float = STATE_RANGES[0][1] / STATE_RANGES[0][0],
+    ) -> None:
+        self.pieces = whole_number("pieces", pieces)
+        self.inverse_temperature = inverse_temperature
+        self.temperature_ratio = positive_number("temperature_ratio", temperature_ratio)
+
+    def fit(self, x: ArrayLike, y: ArrayLike) -> Self:
+        """Solve each piece's least-squares problem for all the functions at once."""
+        x = finite_array("x", x, ("samples", 3))
+        y = finite_array("y", y, (len(x), "functions"))
+        features, piece_of = self._features(x), self._piece(x)
+        self.coefficients_ = np.empty((self.pieces, features.shape[1], y.shape[1]))
+        for piece in range(self.pieces):
+            rows = piece_of == piece
+            if rows.sum() < features.shape[1]:
+                raise ValueError(
+                    f"x must have at least {features.shape[1]} samples in each of the "
+                    f"{self.pieces} pieces, got {rows.sum()} in piece {piece}"
+                )
+            self.coefficients_[piece] = np.linalg.lstsq(features[rows], y[rows])[0]
+        return self
+
+    def predict(self, x: ArrayLike) -> np.ndarray:
+        """Return ``(samples, functions)`` values."""
+        x = finite_array("x", x, ("samples", 3))
+        features, piece_of = self._features(x), self._piece(x)
+        y = np.empty((len(x), self.coefficients_.shape[-1]))
+        for piece, coefficients in enumerate(self.coefficients_):
+            y[piece_of == piece] = features[piece_of == piece] @ coefficients
+        return y
+
+    def count_params(self) -> int:
+        """Return the number of fitted values."""
+        return self.coefficients_.size
+
+    def _features(self, x: np.ndarray) -> np.ndarray:
+        extra = [self.temperature_ratio ** (-x[:, 0] / 2)] if self.inverse_temperature else []
+        return np.column_stack([x, *extra, np.ones(len(x))])
+
+    def _piece(self, x: np.ndarray) -> np.ndarray:
+        return np.digitize(x[:, 0], np.linspace(-1, 1, self.pieces + 1)[1:-1])
+
+
+class Linear(LocalLinear):
+    """Ordinary least squares on the three inputs, and on 1/T if asked.
+
+    >>> x = np.random.default_rng(0).uniform(-1, 1, (10, 3))
+    >>> Linear().fit(x, 1 + 2 * x[:, :1]).predict([[0.5, 0, 0]]).round(6)
+    array([[2.]])
+    """
+
+    def __init__(self, *, inverse_temperature: bool = False) -> None:
+        super().__init__(1, inverse_temperature=inverse_temperature)
