@@ -1,0 +1,159 @@
+"""The three studies of Pallikarakis and Ntargaras (arXiv 2212.04279), from data to table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import train_test_split
+from tqdm.auto import tqdm
+
+from scimlab.spectral import families
+from scimlab.spectral.families import FOUR_LAYERS, TWO_LAYERS, add_noise
+from scimlab.spectral.recovery import recover_four_layers, recover_two_layers
+from scimlab.spectral.regressors import Perceptron, nearest_neighbours, random_forest
+from scimlab.spectral.scores import r2, r2_by_target
+from scimlab.validation import whole_number
+
+Examples = tuple[np.ndarray, np.ndarray]
+STUDIES = ("potentials", "two-layers", "four-layers")
+NOISE_LEVELS = (0.0, 0.001, 0.01)
+_DISCS = {"two-layers": TWO_LAYERS, "four-layers": FOUR_LAYERS}
+_RECOVER = {"two-layers": recover_two_layers, "four-layers": recover_four_layers}
+
+
+def _known(study: str) -> str:
+    if study not in STUDIES:
+        raise ValueError(f"study must be one of {STUDIES}, got {study!r}")
+    return study
+
+
+def training_set(study: str, samples: int | None = None, *, progress: bool = False) -> Examples:
+    """Compute eigenvalues and targets: 1001 potentials, or 57,600 or 20,000 discs by Galerkin.
+
+    ``samples`` takes a random part of that size instead.
+
+    >>> [part.shape for part in training_set("potentials")]
+    [(1001, 5), (1001, 21)]
+    """
+    cases = {
+        "potentials": lambda: np.arange(-500, 501) * 0.04,
+        "two-layers": families.two_layer_grid,
+        "four-layers": lambda: FOUR_LAYERS.random(20_000, seed=100),
+    }[_known(study)]()
+    if samples is not None:
+        if whole_number("samples", samples) > len(cases):
+            raise ValueError(f"samples must be at most {len(cases)}, got {samples}")
+        cases = np.random.default_rng(0).permutation(cases)[:samples]
+    if study == "potentials":
+        return families.potential_spectra(cases), families.potential(cases)
+    parts = np.array_split(cases, len(cases) // 4096 + 1)
+    bar = tqdm(parts, desc="spectra", disable=not progress)
+    return np.concatenate([_DISCS[study].spectra(part, "galerkin") for part in bar]), cases
+
+
+def unseen_set(study: str, draw: int | None = None) -> Examples:
+    """Compute exact eigenvalues and targets to test on.
+
+    By default these are the paper's four potentials or ten two-layer discs, or ten four-layer discs
+    of our own. A ``draw`` seeds 300 random cases instead, which lie on no grid.
+    """
+    if _known(study) == "potentials":
+        b = families.TEST_B if draw is None else np.random.default_rng(draw).uniform(-20, 20, 300)
+        return families.potential_spectra(b), families.potential(b)
+    if draw is not None:
+        discs = _DISCS[study].random(300, draw)
+    else:
+        discs = families.TEST_DISCS if study == "two-layers" else FOUR_LAYERS.random(10, seed=101)
+    return _DISCS[study].spectra(discs), discs.copy()
+
+
+def paper_models(study: str, seed: int = 0, *, progress: bool = False) -> dict[str, Any]:
+    """Return the study's kNN, forest and MLP, not yet fitted."""
+    if _known(study) == "potentials":
+        trees, network = 100, Perceptron((10, 30), l2=1e-4, epochs=500)
+    else:
+        trees = 200
+        network = Perceptron(
+            (800, 200, 100, 50), l2=1e-6, epochs=400, batch_size=256, learning_rate=0.002
+        )
+    network.set_params(seed=seed, progress=progress)
+    return {"kNN": nearest_neighbours(3), "forest": random_forest(trees, seed), "MLP": network}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """R² in per cent, as ``values[model][column]``, an array with one entry for each split."""
+
+    values: dict[str, dict[str, np.ndarray]]
+
+    def __str__(self) -> str:
+        def cell(scores: np.ndarray | None) -> str:
+            if scores is None:
+                return ""
+            digits = 1 if scores.mean() < 99 else 2 if scores.mean() < 99.9 else 4
+            spread = f" ± {scores.std(ddof=1):.{digits}f}" if len(scores) > 1 else ""
+            return f"{scores.mean():.{digits}f}{spread}"
+
+        columns = list(next(iter(self.values.values())))
+        rows = [["R² (%)", *columns], ["---"] * (len(columns) + 1)]
+        rows += [[name, *(cell(row.get(c)) for c in columns)] for name, row in self.values.items()]
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+    __repr__ = _repr_markdown_ = __str__
+
+
+def run_study(
+    study: str, *, samples: int | None = None, splits: int = 1, progress: bool = True
+) -> Scores:
+    """Run one study at full size: compute its data, train its three models, and score them.
+
+    Parameters
+    ----------
+    study : "potentials", "two-layers" or "four-layers"
+    samples : int, optional
+        Use only this many samples.
+    splits : int
+        How many random 70/30 splits to train on. The paper's stability study takes ten.
+
+    Returns
+    -------
+    Scores
+        Prints as a Markdown table. Its columns are the validation samples; the test cases of
+        `unseen_set`; and 300 random cases, as medians of five draws, at each noise level and, for
+        discs, for each target. The discs get a fourth row, for refinement on the direct solver.
+    """
+    splits = whole_number("splits", splits)
+    x, y = training_set(study, samples, progress=progress)
+    test, draws = unseen_set(study), [unseen_set(study, draw) for draw in range(5)]
+
+    def on_unseen(predict: Callable[[np.ndarray], np.ndarray]) -> dict[str, float]:
+        row = {"test cases": r2(test[1], predict(test[0]))}
+        for level in NOISE_LEVELS:
+            pairs = [(t, predict(add_noise(k, level, 50 + i))) for i, (k, t) in enumerate(draws)]
+            row[f"{100 * level:g} % noise" if level else "random"] = np.median(
+                [r2(*pair) for pair in pairs]
+            )
+            if not level and study in _DISCS:
+                parts = np.median([r2_by_target(*pair) for pair in pairs], axis=0)
+                row |= dict(zip(_DISCS[study].names, parts, strict=True))
+        return row
+
+    rows: dict[str, list[dict[str, float]]] = {}
+    with tqdm(total=3 * splits, desc="models", disable=not progress) as bar:
+        for seed in range(splits):
+            x_fit, x_held, y_fit, y_held = train_test_split(x, y, test_size=0.3, random_state=seed)
+            models = paper_models(study, seed, progress=progress and splits == 1)
+            for name in list(models):
+                predict = models.pop(name).fit(x_fit, y_fit).predict
+                row = {"validation": r2(y_held, predict(x_held)), **on_unseen(predict)}
+                rows.setdefault(name, []).append(row)
+                bar.update()
+    if study in _RECOVER:
+        rows["refined"] = [on_unseen(_RECOVER[study])]
+    return Scores(
+        {
+            name: {column: 100 * np.array([run[column] for run in runs]) for column in runs[0]}
+            for name, runs in rows.items()
+        }
+    )
