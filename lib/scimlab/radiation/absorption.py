@@ -41,7 +41,7 @@ def line_shapes(lines: LineList, state: np.ndarray) -> Shapes:
     counts = np.bincount(lines.isotopologue)
     mass, partition_ratio = np.ones((2, len(counts)))
     for number in np.flatnonzero(counts):
-        form = isotopologues()[lines.molecule, number]
+        form = isotopologues()[lines.molecule, int(number)]
         mass[number] = form.mass * DALTON
         partition_ratio[number] = form.partition_sum(REFERENCE_TEMPERATURE)
         partition_ratio[number] /= form.partition_sum(temperature)

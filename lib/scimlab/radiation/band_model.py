@@ -60,6 +60,8 @@ class BandModel:
         self.band_edges = checked_edges(band_edges).copy()
         self.band_centres = (self.band_edges[1:] + self.band_edges[:-1]) / 2
         self.lines = load_lines(lines)
+        if (narrowest := np.diff(self.band_edges).min()) < 0.1:
+            raise ValueError(f"band_edges must be at least 0.1 cm-1 apart, got {narrowest:g}")
         limits = finite_array("class_limits", class_limits, ("classes - 1",))
         if (np.diff(limits) <= 0).any():
             raise ValueError(f"class_limits must be rising energies, got {limits}")
@@ -69,7 +71,7 @@ class BandModel:
         self.shape = (len(self.band_centres), len(self.classes), points)
 
     def coefficients(self, states: ArrayLike) -> np.ndarray:
-        """Return k in cm2 per molecule, ``(..., bands, classes, points)``, for ``(..., 3)`` states."""
+        """Return k in cm2, ``(..., bands, classes, points)``, for ``(..., 3)`` states."""
         states = checked_states(states)
         distinct, which = np.unique(states.reshape(-1, 3), axis=0, return_inverse=True)
         k = np.empty((len(distinct), *self.shape))
@@ -108,15 +110,13 @@ class BandModel:
         for first in range(0, len(flat), size):
             batch = flat[first : first + size]
             parts = coefficients(batch[..., :3]), absorber_amount(batch), self.sources(batch)
-            result[:, first : first + size] = band_profile(
-                *(part.astype(dtype, copy=False) for part in (*parts, self.weights))
-            )
+            k, amounts, sources, weights = (np.asarray(p, dtype) for p in (*parts, self.weights))
+            result[:, first : first + size] = band_profile(k, amounts, sources, weights)
         transmissivity, radiance = result.reshape(2, *columns.shape[:-2], self.shape[0])
         return Profile(np.clip(transmissivity, 0, 1), radiance)
 
     def _grid(self, state: np.ndarray) -> Grid:
         step = grid_for(self.lines, np.array([_NARROW_LINES, state]), self.band_edges, None).step
         # A quantile needs many values, however narrow its band.
-        return grid_for(
-            self.lines, state, self.band_edges, min(step, np.diff(self.band_edges).min() / 100)
-        )
+        step = min(step, np.diff(self.band_edges).min() / 100)
+        return Grid.covering(self.band_edges[0], self.band_edges[-1], step)

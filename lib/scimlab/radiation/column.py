@@ -14,6 +14,8 @@ import numpy as np
 
 from scimlab.validation import whole_number
 
+SHORT_COLUMN = 128  # up to here, one matrix product is faster than a running sum
+
 
 def quadrature(points: int = 16) -> tuple[np.ndarray, np.ndarray]:
     """Return nodes g in (0, 1) and their weights, crowded towards g = 1.
@@ -49,9 +51,13 @@ def band_profile(
         ``numpy`` or ``keras.ops``. The four arrays must have one floating-point type.
     """
     _, segments, bands, classes, points = k.shape
-    # Row s adds up the segments from s to the observer. One product is faster than a cumsum.
-    ahead = ops.triu(ops.ones((segments, segments), dtype=k.dtype)) * -amounts[:, None, :]
-    exponents = ahead @ ops.reshape(k, (-1, segments, bands * classes * points))
+    k = ops.reshape(k, (-1, segments, bands * classes * points))
+    # Row s is minus the optical depth from segment s to the observer.
+    if segments <= SHORT_COLUMN:
+        ahead = ops.triu(ops.ones((segments, segments), dtype=k.dtype))
+        exponents = (ahead * -amounts[:, None, :]) @ k
+    else:
+        exponents = ops.flip(ops.cumsum(ops.flip(k * -amounts[..., None], 1), 1), 1)
     # Working with tau - 1 keeps the digits of a gas that absorbs almost nothing.
     losses = ops.reshape(ops.expm1(exponents), (-1, points)) @ weights[:, None]
     losses = ops.reshape(losses, (-1, segments, bands, classes))

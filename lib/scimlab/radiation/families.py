@@ -69,7 +69,7 @@ def profile_error(radiance: ArrayLike, reference: ArrayLike) -> float:
 
 
 def profile_sizes(name: str, radiance: np.ndarray) -> np.ndarray:
-    """Return the length, ``(..., 1)``, of each radiance profile, which its errors are divided by."""
+    """Return the length, ``(..., 1)``, of each radiance profile: the scale of its errors."""
     sizes = np.linalg.norm(radiance, axis=-1, keepdims=True)
     if not (sizes.size and sizes.all()):
         raise ValueError(f"{name} must hold columns that all glow, got none or a dark one")

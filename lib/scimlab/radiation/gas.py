@@ -84,7 +84,7 @@ def _within(name: str, array: np.ndarray, ranges: Ranges) -> np.ndarray:
         quantity, unit = QUANTITIES[entry]
         place = f"[{', '.join(map(str, row))}]" if row else ""
         raise ValueError(
-            f"the {quantity} in {name}{place} must be from {low[entry]:g} to {high[entry]:g}{unit}, "
-            f"got {array[(*row, entry)]:g}"
+            f"the {quantity} in {name}{place} must be from {low[entry]:g} to {high[entry]:g}"
+            f"{unit}, got {array[(*row, entry)]:g}"
         )
     return array

@@ -53,6 +53,6 @@ def isotopologues() -> dict[tuple[int, int], Isotopologue]:
     for molecule, isotopologue, formula, mass, *cells in rows:
         sums = np.array([float(cell) for cell in cells if cell])
         table[int(molecule), int(isotopologue)] = Isotopologue(
-            formula, float(mass), temperatures[: len(sums)], sums
+            formula, float(mass), temperatures[np.array(cells) != ""], sums
         )
     return table

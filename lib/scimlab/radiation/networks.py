@@ -1,7 +1,8 @@
 """The paper's networks: one small MLP per function, or one MLP whose hidden units they all share.
 
 Both have one tanh layer and are trained by the same method, so a comparison is one of
-architectures. Inputs ``x`` are ``(samples, inputs)``, of order 1; ``y`` is ``(samples, functions)``.
+architectures. Inputs ``x`` are ``(samples, inputs)``, of order 1; targets ``y`` are
+``(samples, functions)``.
 
 Reference: Zaragoza, Gallinari et al., Signal Processing 64(3), 1998.
 """

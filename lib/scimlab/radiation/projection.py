@@ -4,7 +4,8 @@ For given hidden weights, the best output weights solve a linear problem. Levenb
 only has to search the few hidden weights, however many outputs there are. Every array has a
 leading axis of networks, so hundreds of them take each step together.
 
-Reference: Golub and Pereyra, SIAM J. Numer. Anal. 10 (1973), with Kaufman's Jacobian, BIT 15 (1975).
+Reference: Golub and Pereyra, SIAM J. Numer. Anal. 10 (1973), with Kaufman's Jacobian,
+BIT 15 (1975).
 """
 
 from typing import NamedTuple

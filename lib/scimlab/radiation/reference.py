@@ -15,6 +15,8 @@ from scimlab.radiation.grid import CUTOFF, Grid, checked_edges
 from scimlab.radiation.lines import LineList, Lines, load_lines
 from scimlab.validation import finite_array
 
+COARSEST = 4  # times the default step
+
 
 class Spectrum(NamedTuple):
     """A column seen at full resolution: three ``(points,)`` arrays, in the units of `Profile`."""
@@ -98,9 +100,14 @@ def cross_section(
 
 def grid_for(lines: LineList, states: np.ndarray, edges: np.ndarray, step: float | None) -> Grid:
     """Return a grid over the bands, with the given step or one that suits all the states."""
-    if step is None:
-        step = resolving_step(lines.between(edges[0] - CUTOFF, edges[-1] + CUTOFF), states)
-    return Grid.covering(edges[0], edges[-1], step)
+    fine = resolving_step(lines.between(edges[0] - CUTOFF, edges[-1] + CUTOFF), states)
+    grid = Grid.covering(edges[0], edges[-1], fine if step is None else step)
+    if grid.step > COARSEST * fine:
+        raise ValueError(
+            f"step must be at most {COARSEST * fine:.3g} cm-1, or lines fall between the points "
+            f"of the grid, got {step:g}"
+        )
+    return grid
 
 
 def inside(grid: Grid, low: float, high: float) -> slice:

@@ -55,7 +55,7 @@ class Surrogate:
         finite_array("the regressor's prediction", self.regressor.predict(np.zeros((1, 3))), wanted)
 
     def coefficients(self, states: ArrayLike) -> np.ndarray:
-        """Return k in cm2 per molecule, ``(..., bands, classes, points)``, for ``(..., 3)`` states."""
+        """Return k in cm2, ``(..., bands, classes, points)``, for ``(..., 3)`` states."""
         return self._coefficients(checked_states(states, self.ranges))
 
     def profile(self, segments: ArrayLike) -> Profile:

@@ -1,0 +1,91 @@
+"""The regressors, on problems whose answer is known."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from scimlab import radiation as rad
+
+RNG = np.random.default_rng(0)
+STATES = rad.sample_states(200)
+X, NEW = np.split(rad.scale_states(STATES), [128])
+
+
+def test_sampled_states_fill_the_scaled_box():
+    assert np.abs(X).max() <= 1
+    assert (np.histogramdd(X, 2, [(-1, 1)] * 3)[0] == 16).all()
+
+
+def test_linear_is_ordinary_least_squares():
+    y = RNG.normal(size=(128, 5))
+    ours = rad.Linear().fit(X, y)
+    np.testing.assert_allclose(ours.predict(NEW), LinearRegression().fit(X, y).predict(NEW))
+    assert ours.count_params() == 20
+
+
+def test_local_linear_is_exact_for_a_boltzmann_factor_with_a_kink():
+    x = np.vstack([X, NEW])
+    y = (3000 / STATES[:, 0] + np.abs(x[:, 0] - 0.5) + x[:, 1])[:, None]
+    np.testing.assert_allclose(rad.LocalLinear(4).fit(X, y[:128]).predict(NEW), y[128:], atol=1e-9)
+
+
+def test_a_piece_without_enough_samples_is_refused():
+    with pytest.raises(ValueError, match="at least 5 samples in each of the 4 pieces"):
+        rad.LocalLinear(4).fit(X[:12], X[:12])
+
+
+def test_the_shared_network_recovers_a_teacher_of_its_own_size():
+    hidden, output = RNG.normal(0, 0.8, (3, 3)), RNG.normal(size=(3, 40))
+    network = rad.SharedMLP(3).fit(X, np.tanh(X @ hidden + 0.3) @ output - 50)
+    # What is left comes from the small penalty on the weights.
+    np.testing.assert_allclose(
+        network.predict(NEW), np.tanh(NEW @ hidden + 0.3) @ output - 50, atol=2e-3
+    )
+    assert network.count_params() == 4 * 3 + 4 * 40
+
+
+def test_independent_networks_each_recover_their_own_teacher(monkeypatch):
+    monkeypatch.setattr("scimlab.radiation.networks.GROUP_VALUES", 128 * 7)
+    hidden = RNG.normal(0, 0.7, (3, 20))
+    networks = rad.IndependentMLPs(1).fit(X, np.tanh(X @ hidden))
+    np.testing.assert_allclose(networks.predict(NEW), np.tanh(NEW @ hidden), atol=2e-3)
+    assert networks.count_params() == 20 * 6
+
+
+@pytest.mark.parametrize("kind", [rad.SharedMLP, rad.IndependentMLPs])
+def test_constant_targets_and_bad_input(kind):
+    np.testing.assert_allclose(kind(2).fit(X, np.full((128, 2), 7.0)).predict(NEW), 7)
+    with pytest.raises(ValueError, match=r"y must have shape \(128, functions\)"):
+        kind(2).fit(X, X[:5])
+    with pytest.raises(ValueError, match="units"):
+        kind(0)
+
+
+def test_weights_travel_to_keras_and_back():
+    y = np.sin(X) * [1, 10, 100] - 50
+    scaling = rad.Scaling.of(y)
+    network = rad.SharedMLP(4).fit(X, scaling.apply(y))
+    model = network.to_keras()
+    assert model.count_params() == network.count_params()
+    np.testing.assert_allclose(model(NEW), network.predict(NEW), atol=1e-4)
+    np.testing.assert_allclose(
+        rad.SharedMLP.from_keras(model, scaling).predict(NEW),
+        network.predict(NEW) * scaling.spread + scaling.mean,
+        atol=1e-2,
+    )
+    model.pop()
+    with pytest.raises(ValueError, match=r"got Dense\(tanh\)$"):
+        rad.SharedMLP.from_keras(model)
+
+
+def test_whitened_features_are_orthonormal():
+    features = np.column_stack([X, X[:, 0] + 0.01 * X[:, 1] ** 2])
+    white = features @ rad.whitening(features)
+    np.testing.assert_allclose(white.T @ white / 128, np.eye(4), atol=1e-8)
+
+
+def test_gains_solve_the_weighted_least_squares_problem():
+    predicted, radiance = RNG.uniform(1, 2, (2, 30, 4)) * RNG.uniform(1, 50, (30, 1))
+    weights = 1 / (radiance**2).sum(axis=1)
+    peer = LinearRegression(fit_intercept=False).fit(predicted[:, :1], radiance[:, 0], weights)
+    assert rad.fit_gains(predicted, radiance)[0] == pytest.approx(peer.coef_[0])
