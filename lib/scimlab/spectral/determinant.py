@@ -35,4 +35,6 @@ def determinant(k: np.ndarray, n: np.ndarray, interfaces: np.ndarray, orders: ra
         (jw, ju), (yw, yu) = regular(wavenumber * outer), singular(wavenumber * outer)
         w, u = j_part * jw + y_part * yw, j_part * ju + y_part * yu
     vw, vu = regular(k)
-    return w * vu - u * vw
+    # At high orders both pairs are tiny, and their product alone would underflow.
+    size = np.hypot(vw[..., -1:], vu[..., -1:])
+    return w * (vu / size) - u * (vw / size)

@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from scimlab.spectral.families import FOUR_LAYERS, TWO_LAYERS, Discs
 from scimlab.validation import finite_array
 
-_CATALOGUE = 32_000
+_CATALOGUE = 20_000
 _NEIGHBOURS = 96
 _ROUNDS = (2, 10)
 _UNMOVED = 3
@@ -82,15 +82,25 @@ def _in_range(family: Discs, unit: np.ndarray) -> np.ndarray:
 
 def _forward(family: Discs, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return log k and its derivatives, for discs given as points of the unit cube."""
-    k, slopes = family.linearise(_in_range(family, unit))
+    batches = np.array_split(_in_range(family, unit), len(unit) // 500 + 1)
+    k, slopes = map(np.concatenate, zip(*map(family.linearise, batches), strict=True))
     return np.log(k), slopes / k[..., None] * np.subtract(family.high, family.low)
 
 
 @cache
 def _catalogue(family: Discs) -> tuple[np.ndarray, np.ndarray, np.ndarray, KDTree]:
-    unit = np.random.default_rng(20221208).random((_CATALOGUE, len(family.names)))
-    parts = [_forward(family, part) for part in np.split(unit, 64)]
-    spectra, slopes = map(np.concatenate, zip(*parts, strict=True))
+    """Return random discs with their spectra and derivatives, and a tree to search the spectra."""
+    rng = np.random.default_rng(20221208)
+    unit = rng.random((_CATALOGUE, len(family.names)))
+    spectra, slopes = _forward(family, unit)
+    # A spectrum far from all others marks a place where the map changes fast: sample more there.
+    loneliness = KDTree(spectra).query(spectra, [3])[0][:, 0]
+    lonely = np.repeat(unit[np.argsort(-loneliness)[: _CATALOGUE // 40]], 20, axis=0)
+    extra = (lonely + rng.normal(0, 0.025, lonely.shape)).clip(0, 1)
+    unit, spectra, slopes = (
+        np.concatenate(pair)
+        for pair in zip((unit, spectra, slopes), (extra, *_forward(family, extra)), strict=True)
+    )
     return unit, spectra, slopes, KDTree(spectra)
 
 

@@ -160,7 +160,7 @@ class _Problem:
                 yield rows[good], values[good] / self.length**2, vectors[good], basis
             lead, degree = 2 * lead + 2, 2 * degree - 8
         blur = np.spacing(max(abs(self.start), abs(self.stop))) / self.length
-        for row in np.flatnonzero(pending):
+        for row in np.flatnonzero(pending).tolist():
             q = partial(self.sample, rows=row)
             values, vectors, basis = solve_adaptively(q, self.ends, self.count, self.goal, blur)
             yield row, values / self.length**2, vectors, basis
