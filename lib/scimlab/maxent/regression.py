@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from scimlab.maxent.blocks import in_blocks
 from scimlab.maxent.lasso import l1_fit
 from scimlab.maxent.nodes import OutsideHullError, box, grid, nearest_gaps, node_set, nodes_per_axis
-from scimlab.maxent.shape_functions import basis, block_basis, in_blocks
+from scimlab.maxent.shape_functions import basis, block_basis
 from scimlab.maxent.tuning import tune
 from scimlab.validation import finite_array, one_of, positive_number
 

@@ -1,18 +1,14 @@
 """Maximum-entropy basis functions and their gradients, for whole batches of points."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scimlab.maxent.blocks import in_blocks
 from scimlab.maxent.gradients import scatter_gradient
 from scimlab.maxent.line import line_basis, tensor_product
 from scimlab.maxent.newton import scatter_basis
 from scimlab.maxent.nodes import Grid, OutsideHullError, Scatter, node_set
 from scimlab.validation import finite_array, positive_number
-
-# Points are solved in blocks of about this many weights, so the work space stays in cache.
-BLOCK = 2**17
 
 
 def basis(points: ArrayLike, nodes: ArrayLike, beta: float) -> np.ndarray:
@@ -90,20 +86,6 @@ def block_basis(points: np.ndarray, layout: Grid | Scatter, beta: float) -> np.n
         return scatter_basis(points, layout, beta)
     factors = [values for values, _ in _axis_bases(points, layout, beta)]
     return tensor_product(factors)[:, layout.order]
-
-
-def in_blocks(
-    function: Callable[[np.ndarray], np.ndarray],
-    points: np.ndarray,
-    cost: int,
-    shape: tuple[int, ...],
-) -> np.ndarray:
-    """Apply ``function``, which needs ``cost`` numbers a point and gives ``shape``, in blocks."""
-    result = np.empty((len(points), *shape))
-    size = max(BLOCK // cost, 1)
-    for start in range(0, len(points), size):
-        result[start : start + size] = function(points[start : start + size])
-    return result
 
 
 def _axis_bases(
