@@ -1,0 +1,179 @@
+"""Model-written sample answers to 2-learning, for the audit and the demo."""
+
+import sys
+
+import numpy as np
+import sympy as sp
+
+from scimlab.checks.core.samples import right, wrong
+from scimlab.nets import tiny
+
+
+@right("nn-w12-formula")
+def formula_with_cosh(s):
+    z2 = s.w02 + s.w12 * s.x1 + s.w22 * s.x2
+    term = (s.y - s.y_hat) * (s.y_hat - s.y_hat**2) * s.x1 / sp.cosh(z2 / 2) ** 2
+    return s.w12 + s.eta * s.v2 * sp.Sum(term, (s.i, 0, s.m - 1)) / (2 * s.m)
+
+
+def output_part(s):
+    return 2 * (s.y_hat - s.y) * s.y_hat * (1 - s.y_hat)
+
+
+@wrong("nn-w12-formula", "two-twice")
+def formula_with_two_twos(s):
+    a2 = s.sigma(s.w02 + s.w12 * s.x1 + s.w22 * s.x2)
+    return s.w12 - 2 * s.eta / s.m * s.sum(output_part(s) * s.v2 * a2 * (1 - a2) * s.x1)
+
+
+@wrong("nn-w12-formula", "no-hidden-sigmoid")
+def formula_without_sigmoid(s):
+    a2 = s.w02 + s.w12 * s.x1 + s.w22 * s.x2
+    return s.w12 - s.eta / s.m * s.sum(output_part(s) * s.v2 * a2 * (1 - a2) * s.x1)
+
+
+@wrong("nn-w12-formula", "w21")
+def formula_for_w21(s):
+    a1 = s.sigma(s.w01 + s.w11 * s.x1 + s.w21 * s.x2)
+    return s.w12 - s.eta / s.m * s.sum(output_part(s) * s.v1 * a1 * (1 - a1) * s.x2)
+
+
+@wrong("nn-w12-formula", "no-sum")
+def formula_for_one_sample(s):
+    a2 = s.sigma(s.w02 + s.w12 * s.x1 + s.w22 * s.x2)
+    return s.w12 - s.eta * output_part(s) * s.v2 * a2 * (1 - a2) * s.x1
+
+
+@wrong("nn-w12-formula", "unknown-symbol")
+def formula_with_own_symbol(s):
+    a2 = sp.Symbol("a2")
+    return s.w12 - s.eta / s.m * s.sum(output_part(s) * s.v2 * a2 * (1 - a2) * s.x1)
+
+
+@right("nn-w12-update")
+def update_in_a_loop(x, y, w, eta):
+    print("text on stderr must cost no points", file=sys.stderr)
+    for point, label, a, out in zip(x, y, *tiny.layers(x, w), strict=True):
+        slope = (out - label) * out * (1 - out) * w[11] * a[1] * (1 - a[1]) * point[0]
+        w[4] -= 2 * eta * slope / len(y)
+    return w[4]
+
+
+@wrong("nn-w12-update", "ascent")
+def update_uphill(x, y, w, eta):
+    a, out = tiny.layers(x, w)
+    slopes = 2 * (y - out) * out * (1 - out) * w[11] * a[:, 1] * (1 - a[:, 1]) * x[:, 0]
+    return w[4] - eta * slopes.mean()
+
+
+@wrong("nn-w12-update", "no-second-weight")
+def update_without_v2(x, y, w, eta):
+    a, out = tiny.layers(x, w)
+    return w[4] - eta * np.mean(2 * (out - y) * out * (1 - out) * (a - a**2)[:, 1] * x[:, 0])
+
+
+@wrong("nn-w12-update", "no-average")
+def update_summed(x, y, w, eta):
+    a, out = tiny.layers(x, w)
+    return w[4] - 2 * eta * w[11] * ((out - y) * out * (1 - out) * (a - a**2)[:, 1]) @ x[:, 0]
+
+
+@right("nn-finite-differences")
+def nudge_and_restore(f, w, h):
+    slopes = np.empty_like(w)
+    for k, original in enumerate(w.copy()):
+        w[k] = original + h
+        above = f(w)
+        w[k] = original - h
+        slopes[k] = (above - f(w)) / h / 2
+        w[k] = original
+    return slopes
+
+
+@wrong("nn-finite-differences", "one-sided")
+def forward_differences(f, w, h):
+    return np.array([(f(w + h * e) - f(w)) / h for e in np.eye(len(w))])
+
+
+@wrong("nn-finite-differences", "not-restored")
+def nudge_and_forget(f, w, h):
+    slopes = []
+    for k in range(len(w)):
+        w[k] += h
+        above = f(w)
+        w[k] -= 2 * h
+        slopes.append((above - f(w)) / (2 * h))
+    return slopes
+
+
+@wrong("nn-finite-differences", "all-at-once")
+def one_nudge(f, w, h):
+    return (f(w + h) - f(w - h)) / (2 * h)
+
+
+@right("nn-backprop")
+def backprop_sample_by_sample(x, y, w):
+    total = np.zeros(13)
+    for point, label, a, out in zip(x, y, *tiny.layers(x, w), strict=True):
+        delta = 2 * (out - label) * out * (1 - out)
+        total[:9] += np.outer(delta * w[10:] * a * (1 - a), [1, *point]).ravel()
+        total[9:] += delta * np.array([1, *a])
+    return total / len(y)
+
+
+def assembled(x, a, delta, hidden_deltas):
+    first = hidden_deltas.T @ np.column_stack([np.ones(len(x)), x])
+    return np.concatenate([first.ravel(), [delta.sum()], delta @ a])
+
+
+@wrong("nn-backprop", "no-hidden-slope")
+def backprop_without_hidden_slope(x, y, w):
+    a, out = tiny.layers(x, w)
+    delta = 2 / len(y) * (out - y) * out * (1 - out)
+    return assembled(x, a, delta, np.outer(delta, w[10:]))
+
+
+@wrong("nn-backprop", "no-two")
+def backprop_without_two(x, y, w):
+    a, out = tiny.layers(x, w)
+    delta = (out - y) * out * (1 - out) / len(y)
+    return assembled(x, a, delta, np.outer(delta, w[10:]) * a * (1 - a))
+
+
+@wrong("nn-backprop", "no-output-slope")
+def backprop_without_output_slope(x, y, w):
+    a, out = tiny.layers(x, w)
+    delta = 2 * (out - y) / len(y)
+    return assembled(x, a, delta, np.outer(delta, w[10:]) * a * (1 - a))
+
+
+@wrong("nn-backprop", "off-limits")
+def borrowed_gradient(x, y, w):
+    return tiny.gradient(x, y, w)
+
+
+@right("nn-descent")
+def descend_into_array(gradient, w, eta, steps):
+    path = np.tile(w, (steps + 1, 1))
+    for k in range(steps):
+        path[k + 1 :] -= eta * gradient(path[k])
+    return path
+
+
+@wrong("nn-descent", "same-array")
+def descend_in_place(gradient, w, eta, steps):
+    path = [w]
+    for _ in range(steps):
+        w -= eta * gradient(w)
+        path.append(w)
+    return np.array(path)
+
+
+@wrong("nn-descent", "stale-gradient")
+def descend_with_first_gradient(gradient, w, eta, steps):
+    return np.array([w - k * eta * gradient(w) for k in range(steps + 1)])
+
+
+@wrong("nn-descent", "no-start")
+def descend_without_start(gradient, w, eta, steps):
+    return np.array([w := w - eta * gradient(w) for _ in range(steps)])

@@ -1,0 +1,105 @@
+"""A notebook's exercises: the ``check`` that its test cells call."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+from scimlab.checks.core.comparison import RTOL, Mistake, expect
+from scimlab.checks.core.exercise import Case, Exercise, State
+from scimlab.checks.core.judge import judge
+from scimlab.checks.core.probe import Answer, calling, probe
+from scimlab.checks.core.show import NotPassed, mime_bundle
+from scimlab.checks.core.stderr import captured_stderr
+from scimlab.checks.core.values import RESULT
+
+
+class Checklist:
+    """The exercises of one notebook. Call it with an exercise's id to check the answer."""
+
+    def __init__(self) -> None:
+        self.exercises: dict[str, Exercise] = {}
+        self._kept: dict[str, dict[str, Any]] = {}
+
+    def add(
+        self,
+        id: str,
+        function: str,
+        *,
+        probe: Callable[[Answer, Case], object],
+        judge: Callable[[Any, Case], str | None],
+        cases: int | None = None,
+        varies: bool = True,
+        trains: bool = False,
+        off_limits: Sequence[str] = (),
+    ) -> None:
+        """Add an exercise with its own probe and judge. ``Exercise`` explains the arguments."""
+        if id in self.exercises:
+            raise ValueError(f"id must be new, got {id!r} a second time")
+        cases = cases or (3 if varies and not trains else 1)
+        self.exercises[id] = Exercise(id, function, probe, judge, cases, varies, trains, off_limits)
+
+    def compare(
+        self,
+        id: str,
+        function: str,
+        *,
+        inputs: Callable[[Case], Sequence[Any]],
+        truth: Callable[..., Any],
+        mistakes: Sequence[Mistake] = (),
+        what: str | Sequence[str] = RESULT,
+        rtol: float = RTOL,
+        atol: float | None = None,
+        picture: Callable[..., Any] | None = None,
+        cases: int | None = None,
+        off_limits: Sequence[str] = (),
+    ) -> None:
+        """Add an exercise whose answer must return ``truth(*inputs(case))``. See ``expect``."""
+
+        def same_result(got: Any, case: Case) -> None:
+            arguments = inputs(case)
+            expect(
+                got,
+                truth(*arguments),
+                mistakes=mistakes,
+                arguments=arguments,
+                what=what,
+                rtol=rtol,
+                atol=atol,
+                picture=picture,
+            )
+
+        usual = calling(inputs)
+        self.add(id, function, probe=usual, judge=same_result, cases=cases, off_limits=off_limits)
+
+    def __call__(self, id: str, answer: Callable[..., Any] | None = None) -> None:
+        """Check the notebook's answer to an exercise, or another one, and show the verdict."""
+        from IPython.display import display
+
+        exercise = self[id]
+        namespace = {exercise.function: answer} if answer else sys._getframe(1).f_globals
+        with captured_stderr() as warnings:
+            record = self.record(id, namespace, None)
+        with captured_stderr():
+            verdict = judge(exercise, None, record)
+            bundle = mime_bundle(verdict, warnings.getvalue())
+        display(bundle, raw=True)
+        if verdict.state is not State.RIGHT:
+            raise NotPassed(f"{id}: {verdict.state}")
+
+    def __getitem__(self, id: str) -> Exercise:
+        if id not in self.exercises:
+            raise KeyError(f"id must be one of {', '.join(self.exercises)}, got {id!r}")
+        return self.exercises[id]
+
+    def record(self, id: str, namespace: Mapping[str, Any], seed: int | None) -> str:
+        """Probe the answer in ``namespace`` and return the record."""
+        record, self._kept[id] = probe(self[id], namespace, seed)
+        return record
+
+    def yours(self, id: str) -> SimpleNamespace:
+        """Return the model that the last check of an exercise trained, with its data."""
+        if not self._kept.get(id):
+            name = self[id].function
+            raise NotPassed(f"This cell shows your own work. Write `{name}` and run its check.")
+        return SimpleNamespace(**self._kept[id])

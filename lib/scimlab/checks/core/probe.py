@@ -1,0 +1,138 @@
+"""The half of a check that runs in the student's kernel: call the answer, record what happens."""
+
+import contextlib
+import random
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from scimlab.checks.core import plain
+from scimlab.checks.core.exercise import Case, Exercise, State, Verdict, Wrong
+from scimlab.checks.core.watch import call_watched
+
+
+class Answer:
+    """The student's function as a probe sees it: called on copies, and watched."""
+
+    def __init__(self, exercise: Exercise, function: Callable[..., Any]) -> None:
+        self.exercise = exercise
+        self.function = function
+        self.kept: dict[str, Any] = {}
+        self.last_call = ""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        name, off_limits = self.exercise.function, self.exercise.off_limits
+        shown = [*map(_sketch, arguments), *(f"{k}={_sketch(v)}" for k, v in keywords.items())]
+        self.last_call = f"{name}({', '.join(shown)})"
+        arguments, keywords = _copied(arguments), _copied(keywords)
+        noticed: list[str] = []
+        if self.exercise.trains and not off_limits:  # watching would only slow the training
+            result = self.function(*arguments, **keywords)
+        else:
+            result = call_watched(self.function, arguments, keywords, off_limits, noticed)
+        if noticed:
+            raise Wrong(
+                "off-limits",
+                f"`{name}` calls `{noticed[0]}`, which is off limits in this exercise. "
+                "Write that step yourself.",
+            )
+        if result is None:
+            raise Wrong("none", f"`{name}` returned `None`. Is its `return` missing?")
+        return result
+
+    def keep(self, **things: Any) -> None:
+        """Keep a trained model and its data, for the lesson to fetch with ``check.yours``."""
+        self.kept.update(things)
+
+
+def calling(inputs: Callable[[Case], Sequence[Any]]) -> Callable[[Answer, Case], Any]:
+    """Return the usual probe, which records ``answer(*inputs(case))``."""
+    return lambda answer, case: answer(*inputs(case))
+
+
+def probe(
+    exercise: Exercise, namespace: Mapping[str, Any], seed: int | None
+) -> tuple[str, dict[str, Any]]:
+    """Try the answer in ``namespace``. Return the record, as JSON, and what the probe kept."""
+    results: list[str] = []
+    name = exercise.function
+    if not callable(namespace.get(name)):
+        message = (
+            f"There is no function `{name}`. Run the cell that defines it, mend any error "
+            "shown there, and keep the function's name."
+        )
+        return _record(results, Verdict(State.CRASHED, "undefined", message)), {}
+    answer = Answer(exercise, namespace[name])
+    stop = None
+    try:
+        for case in exercise.draw_cases(seed):
+            with _seeded(case.seed, exercise.trains):
+                # Written down at once: the answer may reuse one array for every call.
+                results.append(plain.dumps(exercise.probe(answer, case)))
+    except Wrong as wrong:
+        stop = wrong.verdict
+    except (Exception, SystemExit) as error:
+        stop = _explain_crash(error, answer)
+    return _record(results, stop), answer.kept
+
+
+def _record(results: list[str], stop: Verdict | None) -> str:
+    ending = plain.dumps(stop and [stop.state.value, stop.diagnosis, stop.message])
+    record = f'["list", [{", ".join([ending, *results])}]]'
+    if len(record) > plain.MAX_RECORD_BYTES:
+        message = "Your result is far larger than this exercise asks for. Check its shape."
+        return _record([], Verdict(State.WRONG, "shape", message))
+    return record
+
+
+def _explain_crash(error: BaseException, answer: Answer) -> Verdict:
+    name = answer.exercise.function
+    notebook = getattr(answer.function, "__globals__", None)
+    frames = list(traceback.walk_tb(error.__traceback__))
+    theirs = [(frame, line) for frame, line in frames if frame.f_globals is notebook]
+    if isinstance(error, NotImplementedError) and theirs and theirs[-1] == frames[-1]:
+        message = f"Write `{name}` in place of `raise NotImplementedError()`, and run its cell."
+        return Verdict(State.NOT_ATTEMPTED, "not-attempted", message)
+    lines = [f"`{type(error).__name__}`: {str(error).strip()[:600]}"]
+    if theirs:
+        place = traceback.StackSummary.extract(iter(theirs[-1:]))[0]
+        lines.append(f"In `{place.name}`, line {place.lineno} of its cell: `{place.line}`")
+    lines.append(f"The check called `{answer.last_call}`.")
+    return Verdict(State.CRASHED, "crashed", "\n".join(lines))
+
+
+@contextlib.contextmanager
+def _seeded(seed: int, trains: bool) -> Iterator[None]:
+    """Seed the global generators, so that even an unseeded answer always gets the same mark."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if trains and "keras" in sys.modules:
+        sys.modules["keras"].utils.set_random_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002
+
+
+def _copied(value: Any) -> Any:
+    """Copy the arrays, so that an answer that changes its inputs cannot change a cached case."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if type(value) in (list, tuple):
+        return type(value)(map(_copied, value))
+    if type(value) is dict:
+        return {key: _copied(item) for key, item in value.items()}
+    return value
+
+
+def _sketch(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"<array of shape {value.shape}>"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return repr(value) if isinstance(value, int | str | None) else f"<{type(value).__name__}>"

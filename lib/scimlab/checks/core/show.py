@@ -1,0 +1,54 @@
+"""A verdict as a cell shows it: a coloured box, with a picture of the mistake if there is one."""
+
+import base64
+import html
+import re
+
+from scimlab.checks.core.exercise import State, Verdict
+
+# A sign and a word go with each colour, for readers who cannot tell the colours apart.
+SIGNS = {State.NOT_ATTEMPTED: "○", State.CRASHED: "!", State.WRONG: "✗", State.RIGHT: "✓"}
+COLOURS = {
+    State.NOT_ATTEMPTED: "#8C8C8C",
+    State.CRASHED: "#E69F00",
+    State.WRONG: "#D55E00",
+    State.RIGHT: "#009E73",
+}
+
+
+class NotPassed(Exception):
+    """Ends a test cell that is short of right, so that plain nbgrader sees a failure too."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
+        return [str(self)]
+
+
+def message_html(message: str) -> str:
+    """Return a message as HTML. Backticks mark code, and all else stays text."""
+    escaped = html.escape(message, quote=False)
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escaped).replace("\n", "<br>")
+
+
+def mime_bundle(verdict: Verdict, warnings: str = "") -> dict[str, str]:
+    """Return the data of a Jupyter display output for ``verdict``."""
+    colour = COLOURS[verdict.state]
+    heading = f"{SIGNS[verdict.state]} {verdict.state.capitalize()}."
+    body = f"<strong>{heading}</strong> {message_html(verdict.message)}"
+    if verdict.picture:
+        from scimlab.plots.style import png
+
+        body += (
+            '<br><img alt="A picture of the mistake" style="max-width:100%;margin-top:.5em" '
+            f'src="data:image/png;base64,{base64.b64encode(png(verdict.picture())).decode()}">'
+        )
+    if warnings.strip():
+        body += (
+            "<details><summary>Warnings, which cost no points</summary>"
+            f"<pre>{html.escape(warnings.strip())}</pre></details>"
+        )
+    style = f"border-left:4px solid {colour};background:{colour}18;padding:.5em .8em"
+    return {
+        "text/plain": f"{heading} {verdict.message}",
+        "text/html": f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>',
+    }

@@ -1,0 +1,85 @@
+"""Notice calls to functions that are off limits, under whatever name they were imported."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from types import CodeType, FrameType
+from typing import Any
+
+CHECKS = "scimlab.checks"
+
+
+def call_watched(
+    function: Callable[..., Any],
+    arguments: Sequence[Any],
+    keywords: dict[str, Any],
+    off_limits: Sequence[str],
+    noticed: list[str],
+) -> Any:
+    """Call ``function``, and add to ``noticed`` each off-limits name that it calls.
+
+    Calls made by the helpers among its arguments, or while a module is imported, do not count.
+    """
+    helpers = set(_codes([*arguments, *keywords.values()]))
+    top = sys._getframe()
+    names: dict[CodeType, str | None] = {}
+
+    def on_call(frame: FrameType, event: str, argument: object) -> None:
+        code = frame.f_code
+        if code not in names:
+            names[code] = _forbidden_name(_module(frame), code.co_qualname, off_limits)
+        if (name := names[code]) and name not in noticed and not _excused(frame, top, helpers):
+            noticed.append(name)
+
+    previous = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        return function(*arguments, **keywords)
+    finally:
+        sys.settrace(previous)
+
+
+def _forbidden_name(module: str, qualname: str, off_limits: Sequence[str]) -> str | None:
+    if _holds_exercises(module) and qualname.isidentifier():
+        return CHECKS
+    for name in off_limits:
+        # Packages re-export: numpy.gradient is defined in numpy.lib._function_base_impl.
+        package, _, last = name.rpartition(".")
+        if _within(f"{module}.{qualname}", name) or (
+            _within(module, package) and _within(qualname, last)
+        ):
+            return name
+    return None
+
+
+def _excused(frame: FrameType, top: FrameType, helpers: set[CodeType]) -> bool:
+    if frame.f_code in helpers:
+        return True
+    caller = frame.f_back
+    while caller is not None and caller is not top:
+        module = _module(caller)
+        if caller.f_code in helpers or _holds_exercises(module) or _within(module, "importlib"):
+            return True
+        caller = caller.f_back
+    return False
+
+
+def _codes(arguments: Iterable[Any]) -> Iterable[CodeType]:
+    for argument in arguments:
+        function = argument.func if isinstance(argument, functools.partial) else argument
+        if inspect.isfunction(function) or inspect.ismethod(function):
+            yield function.__code__
+            yield inspect.unwrap(function).__code__
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def _within(name: str, parent: str) -> bool:
+    return name == parent or name.startswith(parent + ".")
+
+
+def _holds_exercises(module: str) -> bool:
+    return _within(module, CHECKS) and not _within(module, f"{CHECKS}.core")

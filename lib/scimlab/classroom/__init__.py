@@ -1,0 +1,1 @@
+"""Running a class: laying out notebooks, releasing, grading and reporting."""

@@ -1,0 +1,46 @@
+"""What part a cell plays, read from its nbgrader metadata and tags."""
+
+from typing import Any
+
+from nbformat import NotebookNode
+
+
+def grading(cell: NotebookNode) -> dict[str, Any]:
+    """Return a cell's nbgrader metadata, which is empty for an ordinary cell."""
+    found = cell.get("metadata", {}).get("nbgrader")
+    return found if isinstance(found, dict) else {}
+
+
+def grade_id(cell: NotebookNode) -> str | None:
+    found = grading(cell).get("grade_id")
+    return found if isinstance(found, str) else None
+
+
+def points(cell: NotebookNode) -> float:
+    return float(grading(cell).get("points", 0))
+
+
+def is_answer(cell: NotebookNode) -> bool:
+    return bool(grading(cell).get("solution"))
+
+
+def is_test(cell: NotebookNode) -> bool:
+    return bool(grading(cell).get("grade")) and not is_answer(cell) and cell.cell_type == "code"
+
+
+def is_marked_by_hand(cell: NotebookNode) -> bool:
+    return bool(grading(cell).get("task") or (grading(cell).get("grade") and not is_test(cell)))
+
+
+def is_read_only(cell: NotebookNode) -> bool:
+    return not is_answer(cell) and any(grading(cell).get(k) for k in ("locked", "grade", "task"))
+
+
+def has_tag(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
+
+
+def answer_above(cells: list[NotebookNode], id: str) -> NotebookNode:
+    """Return the answer cell that is ``id`` itself, or the nearest one above the cell ``id``."""
+    place = [grade_id(cell) for cell in cells].index(id)
+    return next(cell for cell in cells[place::-1] if is_answer(cell))

@@ -1,0 +1,64 @@
+"""The master notebooks of a course, and the student's version of each."""
+
+import copy
+from collections.abc import Iterable
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from scimlab.classroom.errors import CourseError
+
+
+def shipped() -> Path:
+    """Return the folder that holds the kit's own ``source/``, ``solutions/`` and ``course/``."""
+    try:
+        import scimlab_course
+    except ImportError:
+        raise CourseError(
+            "This command needs the whole kit. A handout installs the students' part only."
+        ) from None
+    return scimlab_course.ROOT
+
+
+def here_or_shipped() -> Path:
+    """Return the working folder if it is a checkout or a course, and else the shipped course."""
+    return Path.cwd() if Path("source").is_dir() else shipped()
+
+
+def assignments(root: Path, chosen: str | None = None) -> list[str]:
+    """Return the ids of all assignments, or the one that ``chosen`` names or begins."""
+    known = sorted({path.parent.name for path in (root / "source").glob("[!.]*/*.ipynb")})
+    return known if chosen is None else [choose(chosen, known, "assignment")]
+
+
+def choose(chosen: str, known: Iterable[str], kind: str) -> str:
+    """Return the name in ``known`` that is ``chosen``, or the only one that begins with it."""
+    known, chosen = list(known), chosen.rstrip("/\\")
+    matches = [chosen] if chosen in known else [name for name in known if name.startswith(chosen)]
+    if len(matches) != 1:
+        raise CourseError(f"No single {kind} matches {chosen!r}. Choose from: {', '.join(known)}.")
+    return matches[0]
+
+
+def masters(root: Path, assignment: str) -> dict[str, NotebookNode]:
+    """Return an assignment's master notebooks by name, without the ``.ipynb``."""
+    paths = sorted((root / "source" / assignment).glob("*.ipynb"))
+    return {path.stem: nbformat.read(path, 4) for path in paths}
+
+
+def student_version(master: NotebookNode) -> NotebookNode:
+    """Return the notebook as nbgrader releases it, without a course folder or a gradebook."""
+    from nbgrader import preprocessors as steps
+
+    notebook = copy.deepcopy(master)
+    for step in (
+        steps.LockCells,
+        steps.ClearSolutions,
+        steps.ClearOutput,
+        steps.ClearHiddenTests,
+        steps.ClearMarkScheme,
+        steps.ComputeChecksums,
+    ):
+        notebook, _ = step().preprocess(notebook, {})
+    return notebook

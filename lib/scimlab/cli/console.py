@@ -1,0 +1,27 @@
+"""Printing for the commands."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from rich.console import Console
+
+from scimlab.classroom.errors import CourseError
+
+# File names and students' messages are text, never markup.
+console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """Show an error that the user can mend as a message, and exit with 2."""
+
+    @functools.wraps(command)
+    def run(*arguments: Any, **options: Any) -> None:
+        try:
+            command(*arguments, **options)
+        except (CourseError, OSError) as error:
+            typer.secho(f"Error: {error}", fg="red", err=True)
+            raise typer.Exit(2) from None
+
+    return run
