@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import keras
 
 # Typical size of a unit's input. Small gains give nearly polynomials, large ones sharp detail.
-GAINS = (0.1, 0.3, 0.7, 1.5, 3.0)
+GAINS = (0.1, 0.3, 0.7, 1.5, 3.0, 5.0)
 RIDGES = np.logspace(-16, -1, 16)
 SEARCH_EXAMPLES = 4000
 ROWS_AT_ONCE = 8192

@@ -1,30 +1,88 @@
-"""Run a whole loop as one TensorFlow graph, compiled with XLA where the operations allow it."""
+"""Run a whole loop over a Keras model as one TensorFlow graph, compiled with XLA if possible."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import gc
+import warnings
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from scimlab.nets.lstm import fast_lstms
+
+if TYPE_CHECKING:
+    import keras
+
+_LOOPS: "weakref.WeakKeyDictionary[keras.Model, dict]" = weakref.WeakKeyDictionary()
 
 
-class Compiled:
-    """``function`` traced once for ``signature``, and compiled for each size that it meets.
+class Loop:
+    """``function(model, *arguments)``, run in the fastest way that the model allows.
 
-    XLA has no kernels for a few operations, ``tf.numpy_function`` among them. It says so before
-    anything has run, and the function then runs as an ordinary graph.
+    That is XLA; or a plain graph, if XLA lacks an operation such as ``tf.numpy_function``; or
+    Python, if the model needs the values of its tensors. Both failures show before anything runs.
     """
 
-    def __init__(self, function: Callable[..., Any], signature: Sequence[Any]) -> None:
+    def __init__(
+        self, model: "keras.Model", function: Callable[..., Any], signature: Sequence[Any]
+    ) -> None:
         from scimlab.nets.backend import tf
 
-        self._graph = tf.function(function, input_signature=signature, autograph=False)
-        self._xla = tf.function(
-            function, input_signature=signature, autograph=False, jit_compile=True
-        )
+        # A weak reference lets the model, and with it this loop, be freed.
+        reference = weakref.ref(model)
+        self._plain = lambda *arguments: function(reference(), *arguments)
+        self._xla = None
+        if model.run_eagerly:
+            return
+        graph = tf.function(self._plain, autograph=False)
+        try:
+            with _collector_paused(), fast_lstms(model):
+                traced = graph.get_concrete_function(*signature)
+                compiled = tf.function(lambda *a: traced(*a), autograph=False, jit_compile=True)
+                self._xla, self._plain = compiled.get_concrete_function(*signature), traced
+        except (TypeError, AttributeError, NotImplementedError) as error:
+            # A real fault in the model is raised again, more clearly, when Python runs it.
+            message = f"the model cannot be traced as a graph, so it runs slowly: {error}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, *arguments: Any, brief: bool = False) -> Any:
+        """Run the loop. A ``brief`` run is not worth a compilation of its own."""
         from scimlab.nets.backend import tf
 
-        if self._xla is not None:
+        arguments = tf.nest.map_structure(tf.convert_to_tensor, arguments)
+        if self._xla is not None and not brief:
             try:
                 return self._xla(*arguments)
             except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError):
                 self._xla = None
-        return self._graph(*arguments)
+        return self._plain(*arguments)
+
+
+def loop_for(model: "keras.Model", function: Callable[..., Any], signature: Sequence[Any]) -> Loop:
+    """Return the `Loop`, reusing an earlier one unless the model was changed or compiled anew."""
+    parts = [*model.layers, *model.trainable_weights, *model.metrics]
+    parts.append(getattr(model, "optimizer", None))
+    key, state = (function, repr(signature)), (model.run_eagerly, [id(part) for part in parts])
+    loops = _LOOPS.setdefault(model, {})
+    if key not in loops or loops[key][0] != state:
+        # Holding the parts keeps their ids from being given to new objects.
+        loops[key] = (state, Loop(model, function, signature), parts)
+    return loops[key][1]
+
+
+def float_type(model: "keras.Model") -> str:
+    """Return the precision in which to hand data to ``model``."""
+    dtypes = {model.compute_dtype, *(weight.dtype for weight in model.weights)}
+    return "float64" if "float64" in dtypes else "float32"
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    # Tracing makes many small objects, and with TensorFlow loaded one full collection takes longer
+    # than a whole rollout.
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,0 +1,227 @@
+"""`train` against Keras's own `fit`, started from the same weights."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+from scimlab.nets import train
+from scimlab.nets.backend import keras, tf
+
+layers = keras.layers
+slow = pytest.mark.slow
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(45, 4, 3)).astype("float32")  # Two batches of 16, and a last one of 13.
+Y = np.tanh(X[:, -1, :2] + X[:, 0, 1:])
+
+# A loop that fell back to Python would still give the right numbers, a hundred times slower.
+pytestmark = pytest.mark.filterwarnings("error:the model cannot be traced")
+
+
+def build(body, optimizer="adam", loss="mse", **options):
+    model = keras.Sequential([keras.Input(X.shape[1:]), *body, layers.Dense(2)])
+    model.compile(optimizer, loss, **options)
+    return model
+
+
+def small(optimizer="sgd"):
+    return seeded(lambda: build([layers.Flatten()], optimizer))
+
+
+def seeded(make):
+    keras.utils.set_random_seed(1)
+    return make()
+
+
+def assert_same_steps(make, x=X, y=Y, **options):
+    ours, theirs = seeded(make), seeded(make)
+    options = {"epochs": 3, "batch_size": 16, "shuffle": False, **options}
+    history = train(ours, x, y, **options)
+    expected = theirs.fit(x, y, verbose=0, **options)
+    assert isinstance(history, keras.callbacks.History)
+    assert history.history.keys() == expected.history.keys()
+    # Nine steps in float32 differ by rounding only; one missed step moves a weight by 1e-3.
+    for name, values in expected.history.items():
+        np.testing.assert_allclose(history.history[name], values, rtol=1e-4)
+    for mine, other in zip(ours.get_weights(), theirs.get_weights(), strict=True):
+        np.testing.assert_allclose(mine, other, atol=2e-5)
+
+
+def test_loss_optimiser_regularisers_dropout_and_last_batch_are_those_of_fit():
+    def make():
+        body = [
+            layers.Flatten(),
+            layers.Dense(8, "tanh", kernel_regularizer="l2", activity_regularizer="l1"),
+            layers.BatchNormalization(),
+            layers.Dropout(0.3),
+        ]
+        rate = keras.optimizers.schedules.CosineDecay(0.02, 9)
+        return build(body, keras.optimizers.AdamW(rate, clipnorm=1), "huber", metrics=["mae"])
+
+    assert_same_steps(make, validation_data=(X[:20], Y[:20]))
+
+
+def test_written_out_lstm_gradient_is_that_of_fit():
+    assert_same_steps(lambda: build([layers.LSTM(5, return_sequences=True), layers.LSTM(4)], "sgd"))
+
+
+@slow
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda: [layers.LSTM(4, dropout=0.2, recurrent_dropout=0.2)],
+        lambda: [layers.LSTM(4, activation="softsign")],
+        lambda: [layers.LSTM(4, unroll=True, recurrent_regularizer="l2")],
+        lambda: [layers.Masking(), layers.LSTM(4)],
+        lambda: [layers.Bidirectional(layers.LSTM(4))],
+        lambda: [layers.GRU(4)],
+        lambda: [keras.Sequential([layers.Dense(3), layers.LSTM(4)])],
+        lambda: [layers.Conv1D(4, 2), layers.GlobalMaxPooling1D()],
+    ],
+)
+def test_other_layers_take_the_steps_of_fit(body):
+    assert_same_steps(lambda: build(body(), "sgd"))
+
+
+@slow
+def test_lstm_states_carry_gradients_from_decoder_to_encoder():
+    def make():
+        inputs = keras.Input(X.shape[1:])
+        _, *state = layers.LSTM(3, return_state=True)(inputs)
+        model = keras.Model(inputs, layers.LSTM(3)(inputs, initial_state=state)[:, :2])
+        model.compile(keras.optimizers.SGD(0.5), "mse")
+        return model
+
+    assert_same_steps(make)
+
+
+@slow
+def test_several_inputs_and_outputs():
+    def make():
+        a, b = keras.Input((3,), name="a"), keras.Input((3,), name="b")
+        hidden = layers.Concatenate()([a, b])
+        outputs = [layers.Dense(2, name="u")(hidden), layers.Dense(2, name="v")(hidden)]
+        model = keras.Model({"a": a, "b": b}, outputs)
+        model.compile("sgd", ["mse", "mae"], loss_weights=[1, 3])
+        return model
+
+    assert_same_steps(make, {"a": X[:, 0], "b": X[:, 1]}, [Y, -Y], batch_size=15)
+
+
+@slow
+def test_unbuilt_classifier_with_averaged_weights():
+    def make():
+        model = keras.Sequential(
+            [layers.Flatten(), layers.Dense(2, kernel_initializer=keras.initializers.HeNormal(0))]
+        )
+        loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+        model.compile(keras.optimizers.SGD(0.1, use_ema=True), loss, metrics=["accuracy"])
+        return model
+
+    assert_same_steps(make, X, (Y[:, 0] > 0).astype(int))
+
+
+def test_model_that_xla_cannot_compile_still_trains():
+    def through_numpy(x):
+        return tf.ensure_shape(tf.numpy_function(np.sin, [x], x.dtype), x.shape)
+
+    assert_same_steps(
+        lambda: build([layers.Flatten(), layers.Lambda(through_numpy, output_shape=(12,))], "sgd")
+    )
+
+
+def test_model_that_needs_python_still_trains():
+    def make(**options):
+        needs_values = layers.Lambda(lambda x: tf.constant(np.sin(x.numpy())), output_shape=(12,))
+        return build([layers.Flatten(), needs_values], "sgd", **options)
+
+    with pytest.warns(RuntimeWarning, match="runs slowly"):
+        history = train(seeded(make), X, Y, epochs=2, shuffle=False)
+    expected = seeded(lambda: make(run_eagerly=True)).fit(X, Y, epochs=2, shuffle=False, verbose=0)
+    np.testing.assert_allclose(history.history["loss"], expected.history["loss"], rtol=1e-5)
+
+
+def test_early_stopping_restores_the_best_weights():
+    model = small(keras.optimizers.SGD(0.1))
+    held_out = (X, -0.1 * Y)  # Past some point, fitting Y better fits this worse.
+    history = train(model, X, Y, epochs=100, batch_size=45, validation_data=held_out, patience=4)
+    losses = history.history["val_loss"]
+    assert len(losses) == np.argmin(losses) + 5 < 100
+    assert np.mean((model(X).numpy() - held_out[1]) ** 2) == pytest.approx(min(losses), rel=1e-5)
+
+
+def test_seed_fixes_shuffling_and_noise_and_inputs_are_left_alone():
+    model, x = small(), X.copy()
+    start = model.get_weights()
+
+    def losses(seed):
+        model.set_weights(start)
+        return train(model, x, Y, epochs=2, batch_size=15, input_noise=0.1, seed=seed).history
+
+    assert losses(3) == losses(3) != losses(4)
+    np.testing.assert_array_equal(x, X)
+
+
+def test_input_noise_shrinks_a_slope_as_theory_says():
+    model = keras.Sequential([keras.Input((1,)), layers.Dense(1, use_bias=False)])
+    model.compile(keras.optimizers.SGD(0.1), "mse")
+    x = np.tile([[-1.0], [1.0]], (10_000, 1))
+    train(model, x, x, epochs=50, batch_size=len(x), input_noise=0.5)
+    assert model.get_weights()[0].item() == pytest.approx(1 / (1 + 0.5**2), abs=0.01)
+
+
+def test_float64_model_gets_float64_data():
+    last = layers.Dense(1, kernel_initializer="ones", dtype="float64")
+    model = keras.Sequential([keras.Input((1,), dtype="float64"), last])
+    model.compile("sgd", keras.losses.MeanSquaredError(dtype="float64"))
+    history = train(model, [[1 + 1e-10]], [[1.0]], epochs=1)
+    assert history.history["loss"][0] == pytest.approx(1e-20, rel=1e-3, abs=0)
+
+
+def test_compiling_anew_takes_effect_and_the_model_can_be_freed():
+    model = small(keras.optimizers.SGD(0.0))
+    still = train(model, X, Y, epochs=2, batch_size=45).history["loss"]
+    model.compile(keras.optimizers.SGD(0.1), "mse")
+    moving = train(model, X, Y, epochs=2, batch_size=45).history["loss"]
+    assert still[1] == pytest.approx(still[0]) and moving[1] < 0.9 * moving[0]
+    reference = weakref.ref(model)
+    del model
+    gc.collect()
+    assert reference() is None
+
+
+@slow
+def test_trained_lstm_can_be_saved_and_fitted_further(tmp_path):
+    model = build([layers.LSTM(3)])
+    train(model, X, Y, epochs=1, progress=True)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.models.load_model(tmp_path / "model.keras")
+    np.testing.assert_allclose(loaded(X), model(X), atol=1e-6)
+    model.fit(X, Y, verbose=0)
+    assert int(model.optimizer.iterations) == 4
+
+
+@slow
+def test_divergence_is_reported():
+    with pytest.warns(RuntimeWarning, match="lower the learning rate"):
+        train(small(keras.optimizers.SGD(1e6)), X, Y, epochs=20)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"y": Y[:-1]}, r"same number of samples.*\[45, 44\]"),
+        ({"x": X[:0], "y": Y[:0]}, "at least one"),
+        ({"x": X * np.nan}, "x must be finite"),
+        ({"epochs": 0}, "epochs must be"),
+        ({"batch_size": 2.5}, "batch_size must be"),
+        ({"input_noise": -1}, "input_noise must be"),
+        ({"validation_data": X}, "must be a pair"),
+        ({"x": X[:, :2]}, "incompatible with the layer"),
+        ({"model": keras.Sequential([layers.Dense(2)])}, "compiled first"),
+    ],
+)
+def test_bad_arguments_are_named(change, message):
+    with pytest.raises(ValueError, match=message):
+        train(**{"model": small(), "x": X, "y": Y, "epochs": 1, **change})
