@@ -48,18 +48,25 @@ def assert_same_steps(make, x=X, y=Y, **options):
         np.testing.assert_allclose(mine, other, atol=2e-5)
 
 
-def test_loss_optimiser_regularisers_dropout_and_last_batch_are_those_of_fit():
+def test_loss_optimiser_regularisers_and_last_batch_are_those_of_fit():
     def make():
         body = [
             layers.Flatten(),
             layers.Dense(8, "tanh", kernel_regularizer="l2", activity_regularizer="l1"),
             layers.BatchNormalization(),
-            layers.Dropout(0.3),
         ]
         rate = keras.optimizers.schedules.CosineDecay(0.02, 9)
         return build(body, keras.optimizers.AdamW(rate, clipnorm=1), "huber", metrics=["mae"])
 
     assert_same_steps(make, validation_data=(X[:20], Y[:20]))
+
+
+def test_dropout_masks_are_those_of_fit():
+    # XLA has its own random number generator, so fit must use XLA too.
+    assert_same_steps(
+        lambda: build([layers.Flatten(), layers.Dropout(0.3)], "sgd", jit_compile=True),
+        batch_size=15,
+    )
 
 
 def test_written_out_lstm_gradient_is_that_of_fit():
