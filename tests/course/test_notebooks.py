@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from scimlab.checks.core.remote import find_checks, load_exercise
-from scimlab.classroom import audit, cells, materials, solutions
+from scimlab.classroom import audit, cells, materials, solutions, versions
 
 ROOT = materials.shipped()
 ASSIGNMENTS = materials.assignments(ROOT)
@@ -112,7 +112,7 @@ def test_cells_need_neither_answers_nor_illustrations(name):
 @each_notebook
 def test_student_version_gives_nothing_away(name):
     master = read(name)
-    student = materials.student_version(master)
+    student = versions.student_version(master)
     text = "\n".join(cell.source for cell in student.cells)
     assert not re.search("BEGIN SOLUTION|HIDDEN TESTS|MARK SCHEME|Marking points", text)
     for solved, blank in zip(master.cells, student.cells, strict=True):

@@ -19,7 +19,7 @@ from scimlab.checks.core.probe import probe
 from scimlab.checks.core.remote import find_checks, hidden_seed, load_exercise
 from scimlab.checks.core.samples import Sample, read_samples
 from scimlab.checks.core.stderr import captured_stderr
-from scimlab.classroom import cells, materials
+from scimlab.classroom import cells, materials, versions
 from scimlab.classroom.errors import CourseError
 
 
@@ -96,7 +96,7 @@ def _audit_exercise(
     finding.seconds = time.perf_counter() - start
     for number, seed in enumerate(hidden if exercise.varies else []):
         tried(f"the solution on hidden seed {number}", solution, seed, "right")
-    blank = cells.answer_above(materials.student_version(master).cells, exercise.id).source
+    blank = cells.answer_above(versions.student_version(master).cells, exercise.id).source
     tried("the blank", defined(blank), hidden[0], "not-attempted")
     for sample in samples:
         namespace = defined(sample.as_answer(exercise.function))

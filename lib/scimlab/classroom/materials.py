@@ -1,6 +1,5 @@
-"""The master notebooks of a course, and the student's version of each."""
+"""Finding a course's assignments and reading their master notebooks."""
 
-import copy
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -28,8 +27,12 @@ def here_or_shipped() -> Path:
 
 def assignments(root: Path, chosen: str | None = None) -> list[str]:
     """Return the ids of all assignments, or the one that ``chosen`` names or begins."""
-    known = sorted({path.parent.name for path in (root / "source").glob("[!.]*/*.ipynb")})
+    known = assignments_in(root / "source")
     return known if chosen is None else [choose(chosen, known, "assignment")]
+
+
+def assignments_in(source: Path) -> list[str]:
+    return sorted({path.parent.name for path in source.glob("[!.]*/*.ipynb")})
 
 
 def choose(chosen: str, known: Iterable[str], kind: str) -> str:
@@ -43,22 +46,14 @@ def choose(chosen: str, known: Iterable[str], kind: str) -> str:
 
 def masters(root: Path, assignment: str) -> dict[str, NotebookNode]:
     """Return an assignment's master notebooks by name, without the ``.ipynb``."""
-    paths = sorted((root / "source" / assignment).glob("*.ipynb"))
-    return {path.stem: nbformat.read(path, 4) for path in paths}
+    return notebooks_in(root / "source" / assignment)
 
 
-def student_version(master: NotebookNode) -> NotebookNode:
-    """Return the notebook as nbgrader releases it, without a course folder or a gradebook."""
-    from nbgrader import preprocessors as steps
-
-    notebook = copy.deepcopy(master)
-    for step in (
-        steps.LockCells,
-        steps.ClearSolutions,
-        steps.ClearOutput,
-        steps.ClearHiddenTests,
-        steps.ClearMarkScheme,
-        steps.ComputeChecksums,
-    ):
-        notebook, _ = step().preprocess(notebook, {})
-    return notebook
+def notebooks_in(folder: Path) -> dict[str, NotebookNode]:
+    notebooks = {}
+    for path in sorted(folder.glob("[!.]*.ipynb")):
+        try:
+            notebooks[path.stem] = nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
+        except (ValueError, nbformat.ValidationError) as error:
+            raise CourseError(f"{path} is not a notebook: {error}") from None
+    return notebooks

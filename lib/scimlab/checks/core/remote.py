@@ -7,6 +7,7 @@ import importlib
 import importlib.machinery
 import importlib.util
 import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -29,25 +30,27 @@ def find_checks(cells: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     for cell in cells:
         if cell["cell_type"] != "code" or "check" not in cell["source"]:
             continue
-        statements = _statements(cell["source"])
-        for statement in statements:
+        code = statements(cell["source"])
+        for statement in code:
             if isinstance(statement, ast.ImportFrom) and any(
                 alias.name == "check" and not alias.asname for alias in statement.names
             ):
                 module = statement.module
         grading = cell["metadata"].get("nbgrader", {})
         call = f"check({grading.get('grade_id')!r})"
-        if module and grading.get("grade") and statements and ast.unparse(statements[-1]) == call:
+        if module and grading.get("grade") and code and ast.unparse(code[-1]) == call:
             found[grading["grade_id"]] = module
     return found
 
 
-def _statements(source: str) -> list[ast.stmt]:
+def statements(source: str) -> list[ast.stmt]:
+    """Parse a cell, magics included. A cell that Python cannot parse has no statements."""
     from IPython.core.inputtransformer2 import TransformerManager
 
     try:
-        return ast.parse(TransformerManager().transform_cell(source)).body
-    except SyntaxError:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(TransformerManager().transform_cell(source)).body
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
         return []
 
 

@@ -1,0 +1,68 @@
+"""Read a notebook that came from a student: keep the cells' text, and trust nothing else."""
+
+import json
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+
+MAX_NOTEBOOK_BYTES = 100_000_000
+MAX_CELLS = 2_000
+MAX_SOURCE_CHARACTERS = 5_000_000
+
+
+class Unreadable(ValueError):
+    """The bytes are not a notebook. The message completes "The file ..."."""
+
+
+class TooLarge(Unreadable):
+    """The notebook is past a stated limit."""
+
+
+def parse(content: bytes) -> NotebookNode:
+    """Return the notebook in ``content``, whatever state its metadata is in, without outputs."""
+    if len(content) > MAX_NOTEBOOK_BYTES:
+        raise TooLarge(f"is larger than {MAX_NOTEBOOK_BYTES // 10**6} MB")
+    if not content.strip():
+        raise Unreadable("is empty")
+    try:
+        raw = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"is cut short or is not a notebook ({error})") from None
+    return tidy(raw)
+
+
+def tidy(raw: Any) -> NotebookNode:
+    """Return parsed JSON as a notebook whose cells all have a type, a source and metadata."""
+    if not isinstance(raw, dict) or not isinstance(raw.get("cells"), list):
+        raise Unreadable("is not a notebook: it has no list of cells")
+    if len(raw["cells"]) > MAX_CELLS:
+        raise TooLarge(f"has more than {MAX_CELLS} cells")
+    try:
+        cells = from_dict([_cell(cell) for cell in raw["cells"] if isinstance(cell, dict)])
+    except RecursionError:
+        raise Unreadable("is nested too deeply") from None
+    if sum(len(cell.source) for cell in cells) > MAX_SOURCE_CHARACTERS:
+        raise TooLarge(f"holds more than {MAX_SOURCE_CHARACTERS} characters of text and code")
+    return NotebookNode(cells=cells, metadata=NotebookNode(), nbformat=4, nbformat_minor=5)
+
+
+def _cell(raw: dict[str, Any]) -> dict[str, Any]:
+    source = raw.get("source") or ""
+    text = "".join(map(str, source)) if isinstance(source, list) else str(source)
+    metadata = _mapping(raw.get("metadata"))
+    tags = metadata.get("tags")
+    return {
+        "cell_type": "code" if raw.get("cell_type") == "code" else "markdown",
+        "id": str(raw.get("id", "")),
+        # JSON can hold half of a surrogate pair, which no file or kernel accepts.
+        "source": text.encode(errors="replace").decode().replace("\r\n", "\n"),
+        "attachments": _mapping(raw.get("attachments")),
+        "metadata": {
+            "nbgrader": _mapping(metadata.get("nbgrader")),
+            "tags": tags if isinstance(tags, list) else [],
+        },
+    }
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
