@@ -1,0 +1,207 @@
+"""Put a student's files in ``submitted/``: whole or not at all, and never over newer work."""
+
+import errno
+import glob
+import hashlib
+import json
+import os
+import shutil
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from scimlab.classroom.course import Course
+from scimlab.classroom.intake import times
+from scimlab.classroom.intake.entries import Allowance, Damaged, Entry, Refused, in_folder
+from scimlab.classroom.intake.people import in_gradebook
+
+TIMESTAMP = "timestamp.txt"
+RECORD = ".received.json"
+# A zip keeps times to two seconds.
+CLOCK_STEP = 2
+BAD_NAME = (
+    errno.ENAMETOOLONG,
+    errno.ENOTDIR,
+    errno.EISDIR,
+    errno.EEXIST,
+    errno.EINVAL,
+    errno.EILSEQ,
+)
+
+
+@dataclass
+class Record:
+    """What is known of a submission beyond its files. It moves with them, in ``RECORD``.
+
+    ``rank`` orders one system's attempts for certain, while ``modified`` only hints at their order.
+    ``earlier`` are the digests of the submissions that this one replaced.
+    """
+
+    system: str = ""
+    rank: str = ""
+    late: bool = False
+    modified: float = 0.0
+    digest: str = ""
+    earlier: list[str] = field(default_factory=list)
+    status: str = "ready"
+    reason: str = ""
+
+
+def record_in(folder: Path) -> Record:
+    """Return a folder's record. One that was filled by hand or by nbgrader has a blank one."""
+    try:
+        record = Record(**json.loads((folder / RECORD).read_bytes()))
+    except (OSError, ValueError, TypeError, RecursionError):
+        return Record()
+    is_sound = all(type(v) is type(getattr(Record(), k)) for k, v in vars(record).items())
+    return record if is_sound and record.status in ("ready", "refused", "unreadable") else Record()
+
+
+def timestamp_in(folder: Path) -> datetime | None:
+    path = folder / TIMESTAMP
+    if path.is_symlink() or not path.is_file():
+        return None
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return times.parse_stamp(file.read(100))
+
+
+def students(course: Course, assignment: str) -> list[str]:
+    """Return everyone in the gradebook or with a folder of this assignment in ``submitted/``."""
+    finish_interrupted(course, assignment)
+    before, _, after = str(course.folder("submitted", assignment, "\0")).partition("\0")
+    pattern = f"{glob.escape(before)}*{glob.escape(after)}"
+    folders = [path for path in glob.glob(pattern) if not Path(path).is_file()]  # noqa: PTH207
+    found = {path.removeprefix(before).removesuffix(after) for path in folders}
+    return sorted(found | in_gradebook(course).keys())
+
+
+def put(
+    course: Course,
+    assignment: str,
+    student: str,
+    entries: list[Entry],
+    record: Record,
+    timestamp: datetime | None,
+) -> str | None:
+    """Store a submission unless it is there already or is older. Returns a note, if one is due."""
+    target = course.folder("submitted", assignment, student)
+    record = replace(record, modified=max((entry.modified for entry in entries), default=0.0))
+    entries = _examine(entries, record)
+    note = None
+    if target.exists() or target.is_symlink():
+        old, old_time = _present(target), timestamp_in(target)
+        is_newer = _is_newer(record, timestamp, old, old_time)
+        if record.digest == old.digest and not (is_newer and timestamp):
+            return None
+        if is_newer is None:
+            is_newer = record.digest not in old.earlier
+            is_newer &= record.modified >= old.modified - CLOCK_STEP
+        if not is_newer:
+            return (
+                f"{student}: the files in this source are older than those taken in before, and "
+                f"were left out. To use them, move {target} away first."
+            )
+        record.earlier = [*old.earlier, old.digest]
+        kept = _history(course, assignment, student)
+        note = f"{student}: a newer submission replaces the last, which is kept in {kept}."
+    draft = _desk(course, assignment) / "draft"
+    _write(draft, entries, record, timestamp)
+    ready = draft.parent / "ready" / student
+    ready.parent.mkdir(exist_ok=True)
+    draft.rename(ready)
+    finish_interrupted(course, assignment)
+    return note
+
+
+def finish_interrupted(course: Course, assignment: str) -> None:
+    """Move whole submissions into place. A folder is swapped in two steps, so one may be waiting."""
+    for ready in list((_desk(course, assignment) / "ready").glob("*")):
+        target = course.folder("submitted", assignment, ready.name)
+        if target.exists() or target.is_symlink():
+            history = _history(course, assignment, ready.name)
+            history.mkdir(parents=True, exist_ok=True)
+            numbers = [int(path.name) for path in history.iterdir() if path.name.isdecimal()]
+            shutil.move(target, history / str(max(numbers, default=0) + 1))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(ready, target)
+
+
+def _desk(course: Course, assignment: str) -> Path:
+    return course.root / ".scimlab" / "incoming" / assignment
+
+
+def _history(course: Course, assignment: str, student: str) -> Path:
+    return course.root / ".scimlab" / "replaced" / assignment / student
+
+
+def _examine(entries: list[Entry], record: Record) -> list[Entry]:
+    """Fill in the record's digest and status, and return the files that may be copied."""
+    digest = hashlib.sha256()
+    try:
+        admitted = Allowance().admit(entries)
+        for entry in sorted(admitted, key=lambda entry: entry.parts):
+            digest.update(f"{entry.name}\0{entry.size}\0".encode())
+            for chunk in entry.chunks():
+                digest.update(chunk)
+    except Refused as error:
+        record.status, record.reason, admitted = "refused", str(error), []
+    except Damaged as error:
+        record.status, record.reason, admitted = "unreadable", f"The file {entry.name} {error}.", []
+    digest.update(record.reason.encode(errors="replace"))
+    record.digest = digest.hexdigest()
+    return admitted
+
+
+def _present(folder: Path) -> Record:
+    record = record_in(folder)
+    if not record.digest and folder.is_dir() and not folder.is_symlink():
+        entries = [entry for entry in in_folder(folder) if entry.parts != (TIMESTAMP,)]
+        record.modified = max((entry.modified for entry in entries), default=0.0)
+        _examine(entries, record)
+    return record
+
+
+def _is_newer(
+    new: Record, new_time: datetime | None, old: Record, old_time: datetime | None
+) -> bool | None:
+    """Return whether ``new`` came after ``old``, or nothing if the sources do not say."""
+    if new.rank and old.rank and new.system == old.system:
+        if new.rank != old.rank:
+            return new.rank > old.rank
+        # The same attempt again may bring a time that was in doubt, or mend a damaged download.
+        is_better = (new_time and not old_time) or old.status != "ready"
+        return True if is_better and (new.digest != old.digest or not old_time) else None
+    if new_time and old_time and new_time != old_time:
+        return new_time > old_time
+    return None
+
+
+def _write(draft: Path, entries: list[Entry], record: Record, timestamp: datetime | None) -> None:
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    for entry in entries:
+        try:
+            _copy(entry, draft.joinpath(*entry.parts))
+        except OSError as error:
+            if error.errno not in BAD_NAME:
+                raise
+            reason = f"The file {entry.name} has a name that cannot be stored ({error.strerror})."
+            _write(draft, [], replace(record, status="refused", reason=reason), timestamp)
+            return
+    if timestamp:
+        (draft / TIMESTAMP).write_text(times.format_stamp(timestamp), encoding="utf-8")
+    (draft / RECORD).write_text(json.dumps(asdict(record), indent=1), encoding="utf-8")
+
+
+def _copy(entry: Entry, path: Path) -> None:
+    # On Windows a colon names a drive or a stream.
+    if os.name == "nt" and ":" in entry.name:
+        raise OSError(errno.EINVAL, "it has a colon")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    first, number = path, 1
+    while path.exists():
+        number += 1
+        path = first.with_stem(f"{first.stem} ({number})")
+    with path.open("wb") as file:
+        file.writelines(entry.chunks())
+    os.utime(path, (entry.modified, entry.modified))
