@@ -81,6 +81,12 @@ def test_learns_from_trajectories_alone():
         assert relative_error(model.predict(states), VAN_DER_POL.field(states)) < 0.01
 
 
+def test_does_not_learn_the_error_of_its_own_smoothing():
+    path = integrate(VAN_DER_POL.field, [0.1, 0], 750, 0.02, tolerance=1e-8)
+    model = MaxEntDynamics().fit_trajectory(0.02 * np.arange(751), maxent.add_noise(path, 0.02))
+    assert relative_error(model.predict(path), VAN_DER_POL.field(path)) < 0.02
+
+
 @pytest.mark.parametrize(("degree", "threshold"), [(3, 0.1), (7, 0.03)])
 def test_sindy_agrees_with_pysindy(degree, threshold):
     import pysindy

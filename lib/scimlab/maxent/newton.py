@@ -17,7 +17,7 @@ EASY_GAMMA = 8.0
 # Past this, the rounding of the nodes' own coordinates decides the answer.
 SHARPEST = 1e16
 # Points that need more steps than this are near a face, where the covariance is nearly singular.
-QUICK_STEPS = 24
+QUICK_STEPS = 40
 MAX_STEPS = 300
 FIRST_DAMPING = 0.03
 

@@ -14,7 +14,7 @@ from scimlab.maxent.blocks import in_blocks
 from scimlab.maxent.lasso import l1_fit
 from scimlab.maxent.nodes import OutsideHullError, box, grid, nearest_gaps, node_set, nodes_per_axis
 from scimlab.maxent.shape_functions import basis, block_basis
-from scimlab.maxent.tuning import tune
+from scimlab.maxent.tuning import folds, tune
 from scimlab.validation import finite_array, one_of, positive_number
 
 # Without bounds, the box reaches this share of the data's range beyond it on every side.
@@ -94,8 +94,12 @@ class MaxEntRegressor(RegressorMixin, BaseEstimator):
         self.outside = outside
         self.seed = seed
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit to points ``X``, (samples, d), inside the hull, and values ``y``, (samples,)."""
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit to points ``X``, (samples, d), inside the hull, and values ``y``, (samples,).
+
+        Samples whose errors go together should share a number in ``groups``, (samples,).
+        Tuning then holds them out together.
+        """
         points, values = validate_data(self, X, y, dtype=float, y_numeric=True)
         values = finite_array("y", values)
         one_of("outside", self.outside, ("raise", "clip"))
@@ -111,8 +115,10 @@ class MaxEntRegressor(RegressorMixin, BaseEstimator):
         self.cv_error_ = None
         refine = _is_auto(self.nodes)
         if gamma is None or alpha is None or refine:
+            labels = np.arange(len(values)) if groups is None else groups
+            held_out = folds(finite_array("groups", labels, values.shape), self.seed)
             self.cv_error_, counts, gamma, alpha = tune(
-                design, values, counts, refine=refine, gamma=gamma, alpha=alpha, seed=self.seed
+                design, values, counts, refine=refine, gamma=gamma, alpha=alpha, held_out=held_out
             )
         self.counts_, self.gamma_, self.alpha_ = counts, gamma, float(alpha)
         self.nodes_, self.spacing_ = self._arrange(counts)

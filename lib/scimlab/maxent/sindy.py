@@ -121,7 +121,7 @@ class PolynomialSINDy(RegressorMixin, BaseEstimator):
         settings = list(product(degrees, thresholds))
         if len(settings) == 1:
             return settings[0]
-        held_out = folds(len(values), self.seed)
+        held_out = folds(np.arange(len(values)), self.seed)
 
         def error(setting: tuple[int, float]) -> float:
             terms = library[:, orders <= setting[0]]

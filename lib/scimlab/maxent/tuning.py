@@ -30,11 +30,12 @@ class Setting(NamedTuple):
     alpha: float
 
 
-def folds(samples: int, seed: int) -> list[np.ndarray]:
-    """Return one mask of held-out samples for each fold, dealt at random."""
-    if samples < FOLDS:
-        raise ValueError(f"tuning needs at least {FOLDS} samples, got n_samples = {samples}")
-    labels = np.random.default_rng(seed).permutation(samples) % FOLDS
+def folds(groups: np.ndarray, seed: int) -> list[np.ndarray]:
+    """Return one mask of held-out samples for each fold. Whole groups are dealt at random."""
+    names, members = np.unique(groups, return_inverse=True)
+    if len(names) < FOLDS:
+        raise ValueError(f"tuning needs at least {FOLDS} samples or groups, got {len(names)}")
+    labels = np.random.default_rng(seed).permutation(len(names))[members] % FOLDS
     return [labels == fold for fold in range(FOLDS)]
 
 
@@ -55,15 +56,14 @@ def tune(
     refine: bool,
     gamma: float | None,
     alpha: float | None,
-    seed: int,
+    held_out: list[np.ndarray],
 ) -> Setting:
     """Return the best setting found, starting from ``counts``.
 
     ``design(counts, gamma)`` gives the basis at the samples. Whichever of ``gamma`` and
-    ``alpha`` is None is searched, and with ``refine`` so are the counts: all axes together, one
-    axis at a time, then gamma, over and over until nothing improves.
+    ``alpha`` is None is searched, and with ``refine`` so are the counts: one axis at a time and
+    then gamma, until nothing improves; and again if refining all axes together does better.
     """
-    held_out = folds(len(values), seed)
     spread = values.std() or np.abs(values).max()
     alphas = np.array(ALPHAS) * spread / len(values) if alpha is None else np.array([alpha])
     gammas = GAMMAS if gamma is None else (gamma,)
@@ -109,8 +109,9 @@ def tune(
                 best = min(best, *(score(best.counts, each) for each in gammas), key=merit)
         return best
 
-    starts = [score(counts, gammas[0])]
+    first = score(counts, gammas[0])
+    best = descend(first)
     if refine:
         # A product such as sin(x) sin(y) gains nothing from refining one axis alone.
-        starts.append(min(ladder(starts[0], range(len(counts))), key=merit, default=starts[0]))
-    return min(map(descend, starts), key=merit)
+        best = descend(min([best, *ladder(first, range(len(counts)))], key=merit))
+    return best

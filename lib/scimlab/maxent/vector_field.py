@@ -16,6 +16,8 @@ from scimlab.maxent.nodes import OutsideHullError
 from scimlab.maxent.regression import Auto, MaxEntRegressor
 from scimlab.validation import finite_array, one_of
 
+STRETCHES = 25
+
 
 class LeftDomainWarning(UserWarning):
     """A simulated trajectory left the hull of the nodes, outside which nothing was learned."""
@@ -83,12 +85,12 @@ class MaxEntDynamics(RegressorMixin, BaseEstimator):
         self.bounds = bounds
         self.seed = seed
 
-    def fit(self, states: ArrayLike, rates: ArrayLike) -> Self:
+    def fit(self, states: ArrayLike, rates: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to ``states`` and their time derivatives ``rates``, both (samples, d)."""
         states = finite_array("states", states, ("samples", "d"))
         rates = finite_array("rates", rates, states.shape)
         self.components_ = [
-            MaxEntRegressor(**self.get_params()).fit(states, column) for column in rates.T
+            MaxEntRegressor(**self.get_params()).fit(states, column, groups) for column in rates.T
         ]
         return self
 
@@ -101,7 +103,10 @@ class MaxEntDynamics(RegressorMixin, BaseEstimator):
         estimates = [
             estimate_derivatives(times, run) for run in (runs if runs.ndim == 3 else [runs])
         ]
-        return self.fit(*np.concatenate(estimates, axis=1))
+        smooth, rates = np.concatenate(estimates, axis=1)
+        # Neighbours share the spline's error, so holding out single samples would reward a
+        # model for learning that error. Hold out whole stretches of time instead.
+        return self.fit(smooth, rates, STRETCHES * np.arange(len(rates)) // len(rates))
 
     def predict(self, states: ArrayLike) -> np.ndarray:
         """Return the rates at ``states``, both (..., d). Raises outside the domain."""
