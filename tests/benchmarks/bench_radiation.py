@@ -16,6 +16,7 @@ from timing import report, timed
 
 from scimlab import data
 from scimlab import radiation as rad
+from scimlab.radiation import studies
 from scimlab.radiation.grid import Grid
 
 with contextlib.redirect_stdout(io.StringIO()):
@@ -127,8 +128,39 @@ def surrogates():
     report("  independent networks", each, others)
 
 
+def accuracy():
+    """Medians over five seeds, and for the second stage the worst of them too."""
+    model, table, training = (
+        rad.BandModel(),
+        studies.table("training"),
+        studies.examples("training plumes"),
+    )
+    for kind, sizes in [(rad.IndependentMLPs, (3, 6)), (rad.SharedMLP, (8, 17))]:
+        for units in sizes:
+            runs = [studies.score(kind(units, seed=seed).fit(*table)) for seed in range(5)]
+            print(f"{kind.__name__}({units}):", np.median(runs, axis=0).round(3).tolist())
+    first = [rad.Surrogate(model, rad.SharedMLP(8, seed=seed).fit(*table)) for seed in range(5)]
+    second = [rad.tune_on_columns(each, *training[:2]) for each in first]
+    cold = rad.random_columns(40, seed=6)
+    cold[..., 0] = 250 + (cold[..., 0] - 250) / 6
+    families = {name: studies.examples(name)[:2] for name in ("plumes", "random", "thin")}
+    for name, columns in {
+        "one segment": rad.random_columns(40, seed=7)[:, :1],
+        "below 510 K": cold,
+        "30 times longer": rad.random_columns(40, seed=8) * (1, 1, 1, 30),
+    }.items():
+        families[name] = columns, model.reference(columns).radiance
+    for name, (columns, truth) in families.items():
+        before, after = (
+            [rad.profile_error(each.profile(columns).radiance, truth) for each in stage]
+            for stage in (first, second)
+        )
+        print(f"{name}: {np.median(before):.2f} % to {np.median(after):.2f} % ({max(after):.2f} %)")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         reference_against_hapi(scratch)
         growth(scratch)
     surrogates()
+    accuracy()

@@ -78,12 +78,6 @@ def test_weights_travel_to_keras_and_back():
         rad.SharedMLP.from_keras(model)
 
 
-def test_whitened_features_are_orthonormal():
-    features = np.column_stack([X, X[:, 0] + 0.01 * X[:, 1] ** 2])
-    white = features @ rad.whitening(features)
-    np.testing.assert_allclose(white.T @ white / 128, np.eye(4), atol=1e-8)
-
-
 def test_gains_solve_the_weighted_least_squares_problem():
     predicted, radiance = RNG.uniform(1, 2, (2, 30, 4)) * RNG.uniform(1, 50, (30, 1))
     weights = 1 / (radiance**2).sum(axis=1)

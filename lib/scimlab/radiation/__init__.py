@@ -9,6 +9,7 @@ from scimlab.radiation.families import (
     random_columns,
     sample_states,
     scale_states,
+    thin_columns,
 )
 from scimlab.radiation.gas import Profile, absorber_amount, planck
 from scimlab.radiation.linear import Linear, LocalLinear
@@ -16,7 +17,7 @@ from scimlab.radiation.lines import LineList, load_lines
 from scimlab.radiation.networks import IndependentMLPs, Scaling, SharedMLP
 from scimlab.radiation.reference import Spectrum, cross_section, line_by_line, spectrum
 from scimlab.radiation.surrogate import K_FLOOR, Surrogate, tabulate
-from scimlab.radiation.tuning import ColumnSum, fit_gains, tune_on_columns, whitening
+from scimlab.radiation.tuning import ColumnSum, fit_gains, tune_on_columns
 
 __all__ = [
     "CO_BANDS",
@@ -48,6 +49,6 @@ __all__ = [
     "scale_states",
     "spectrum",
     "tabulate",
+    "thin_columns",
     "tune_on_columns",
-    "whitening",
 ]

@@ -54,6 +54,11 @@ def random_columns(count: int, seed: int = 0) -> np.ndarray:
     return np.random.default_rng(seed).uniform(low, high, (whole_number("count", count), 4, 4))
 
 
+def thin_columns(count: int, seed: int = 0) -> np.ndarray:
+    """Return `random_columns` a hundred times shorter, which absorb little of their own glow."""
+    return random_columns(count, seed) * (1, 1, 1, 0.01)
+
+
 def profile_error(radiance: ArrayLike, reference: ArrayLike) -> float:
     """Return the mean over columns of |radiance - reference| / |reference|, in per cent.
 

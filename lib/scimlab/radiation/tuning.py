@@ -9,58 +9,74 @@ Reference: the "global sequence optimization" of Zaragoza, Gallinari et al., Sig
 
 import copy
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from scimlab.radiation.column import band_profile
-from scimlab.radiation.families import profile_sizes, scale_states
-from scimlab.radiation.gas import absorber_amount, checked_columns
+from scimlab.radiation.families import profile_sizes, sample_states, scale_states
+from scimlab.radiation.gas import LIMITS, absorber_amount, checked_columns
 from scimlab.radiation.networks import SharedMLP
+from scimlab.radiation.projection import with_ones
 from scimlab.radiation.surrogate import Surrogate, from_logarithms
 from scimlab.validation import finite_array, positive_number, whole_number
+
+ANCHOR_SLABS = 256
 
 
 class ColumnSum:
     """The physics after the network, for fixed columns, as a function that Keras can differentiate.
 
-    Calling it with ln k, ``(columns, segments, functions)``, returns the radiance as a tensor,
-    ``(columns, bands)``. ``inputs`` holds the network's inputs, ``(columns, segments, 3)``.
+    ``inputs`` holds the network's inputs, one row for each segment of each column. Calling the
+    object with the outputs for those, ``(rows, functions)``, returns the radiance as a tensor,
+    ``(columns, bands)``.
     """
 
     def __init__(self, surrogate: Surrogate, columns: ArrayLike) -> None:
         columns = finite_array("columns", columns, ("columns", "segments", 4))
         checked_columns(columns, surrogate.ranges)
         model = surrogate.model
-        self.inputs = scale_states(columns[..., :3], surrogate.ranges)
-        self._shape = (*columns.shape[:2], *model.shape)
+        self.inputs = scale_states(columns[..., :3], surrogate.ranges).reshape(-1, 3)
+        self.shape = (*columns.shape[:2], *model.shape)
         self._constants = absorber_amount(columns), model.sources(columns), model.weights
 
     def __call__(self, logarithms: Any) -> Any:
         from scimlab.nets.backend import keras
 
         ops = keras.ops
-        k = ops.reshape(from_logarithms(logarithms, ops), self._shape)
+        k = ops.reshape(from_logarithms(logarithms, ops), self.shape)
         amounts, sources, weights = (ops.convert_to_tensor(c, k.dtype) for c in self._constants)
         return band_profile(k, amounts, sources, weights, ops)[1]
 
 
-class Tuned(NamedTuple):
-    """The tuned surrogate, and its RMS relative error on the training columns after each step."""
+class _Goal:
+    """Columns and the radiance wanted of them, as residuals in the change of the output layer."""
 
-    surrogate: Surrogate
-    history: np.ndarray
+    def __init__(
+        self, surrogate: Surrogate, columns: ArrayLike, radiance: ArrayLike, basis: np.ndarray
+    ) -> None:
+        self.physics = ColumnSum(surrogate, columns)
+        count, segments, bands = self.shape = self.physics.shape[:3]
+        self.target = finite_array("radiance", radiance, (count, bands))
+        self.scale = profile_sizes("radiance", self.target) * np.sqrt(count)
+        features = surrogate.regressor.features(self.physics.inputs).reshape(count, segments, -1)
+        self.start, self.white = features @ surrogate.regressor.output_, features @ basis
 
+    def linearise(self, change: np.ndarray) -> np.ndarray:
+        """Return ``(bands, columns, 1 + unknowns)``: each residual, followed by its slopes."""
+        from scimlab.nets.backend import tf
 
-def whitening(features: np.ndarray) -> np.ndarray:
-    """Return a matrix M such that ``features @ M`` has uncorrelated columns of mean square 1.
-
-    ``features`` is ``(..., count)``. Directions in which they hardly vary stay small.
-    """
-    rows = features.reshape(-1, features.shape[-1])
-    variances, directions = np.linalg.eigh(rows.T @ rows / len(rows))
-    return directions / np.sqrt(np.maximum(variances, 1e-10 * variances[-1]))
+        logarithms = tf.constant(
+            self.start + self.white @ _as_weights(change, self.white.shape[-1])
+        )
+        with tf.GradientTape() as tape:
+            tape.watch(logarithms)
+            residual = (self.physics(logarithms) - self.target) / self.scale
+        # A residual depends on its own column and band alone: one backward pass gives every slope.
+        slopes = tape.gradient(residual, logarithms).numpy().reshape(*self.shape, -1)
+        jacobian = self.white.mT @ slopes.transpose(2, 0, 1, 3)
+        return np.dstack([residual.numpy().T, jacobian.reshape(*jacobian.shape[:2], -1)])
 
 
 def tune_on_columns(
@@ -70,7 +86,8 @@ def tune_on_columns(
     *,
     steps: int = 8,
     penalty: float = 3e-6,
-) -> Tuned:
+    anchor: float = 0.05,
+) -> Surrogate:
     """Return a copy of a shared-network surrogate, with its output layer fitted to radiances.
 
     It minimises the mean over columns of |predicted - radiance|^2 / |radiance|^2 by damped
@@ -89,54 +106,39 @@ def tune_on_columns(
     penalty
         The price of a change in ln k, squared and averaged over all the allowed states. It keeps
         the network near the first stage where the columns say nothing.
+    anchor
+        The weight of a second loss, on the change in the radiance of uniform slabs. The band model
+        is at its best for those, and a cure for one family's bias would otherwise spoil them.
     """
-    from scimlab.nets.backend import tf
+    network = surrogate.regressor
+    if not isinstance(network, SharedMLP):
+        raise ValueError(f"surrogate must hold a SharedMLP, got {type(network).__name__}")
+    steps, penalty = whole_number("steps", steps), positive_number("penalty", penalty)
+    basis = _whitening(network.features(np.random.default_rng(0).uniform(-1, 1, (4096, 3))))
+    goals = [(1.0, _Goal(surrogate, columns, radiance, basis))]
+    if positive_number("anchor", anchor, zero=True):
+        goals.append((anchor, _Goal(surrogate, *_slabs(surrogate, np.asarray(columns)), basis)))
 
-    if not isinstance(surrogate.regressor, SharedMLP):
-        raise ValueError(
-            f"surrogate must hold a SharedMLP, got {type(surrogate.regressor).__name__}"
-        )
-    network, physics = copy.copy(surrogate.regressor), ColumnSum(surrogate, columns)
-    count, segments, _ = physics.inputs.shape
+    def linearise(change: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.hstack([np.sqrt(weight) * goal.linearise(change) for weight, goal in goals])
+        return (rows[..., 0] ** 2).sum(axis=1) + penalty * (change**2).sum(axis=1), rows
+
+    # The bands share no output weights, so each is a problem of its own, with its own step length.
     bands = surrogate.model.shape[0]
-    target = finite_array("radiance", radiance, (count, bands))
-    scale = profile_sizes("radiance", target) * np.sqrt(count)
-    penalty = positive_number("penalty", penalty)
-
-    features = network.features(physics.inputs.reshape(-1, 3)).reshape(count, segments, -1)
-    everywhere = np.random.default_rng(0).uniform(-1, 1, (4096, 3))
-    basis = whitening(network.features(everywhere))
-    start, white = features @ network.output_, features @ basis
-
-    def weights_of(change: np.ndarray) -> np.ndarray:
-        return change.reshape(bands, len(basis), -1).transpose(1, 0, 2).reshape(len(basis), -1)
-
-    def linearise(change: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each band's loss, its residuals, and their Jacobian."""
-        logarithms = tf.constant(start + white @ weights_of(change))
-        with tf.GradientTape() as tape:
-            tape.watch(logarithms)
-            residual = (physics(logarithms) - target) / scale
-        # A residual depends on its own column and band alone: one backward pass gives every slope.
-        slopes = tape.gradient(residual, logarithms).numpy().reshape(count, segments, bands, -1)
-        jacobian = (white.mT @ slopes.transpose(2, 0, 1, 3)).reshape(bands, count, -1)
-        errors = residual.numpy().T
-        return (errors**2).sum(axis=1) + penalty * (change**2).sum(axis=1), errors, jacobian
-
-    change = np.zeros((bands, network.output_.size // bands))
-    loss, errors, jacobian = linearise(change)
-    history, length = [np.linalg.norm(errors)], np.ones((bands, 1))
-    for _ in range(whole_number("steps", steps)):
-        aim = _ridge(jacobian, jacobian @ change[..., None] - errors[..., None], penalty)
+    change, length = np.zeros((bands, network.output_.size // bands)), np.ones((bands, 1))
+    loss, rows = linearise(change)
+    for _ in range(steps):
+        errors, jacobian = rows[..., :1], rows[..., 1:]
+        aim = _ridge(jacobian, jacobian @ change[..., None] - errors, penalty)
         trial = change + length * (aim - change)
         outcome = linearise(trial)
         better = outcome[0] < loss
-        for kept, tried in zip((change, loss, errors, jacobian), (trial, *outcome), strict=True):
+        for kept, tried in zip((change, loss, rows), (trial, *outcome), strict=True):
             kept[better] = tried[better]
         length = np.where(better[:, None], np.minimum(2 * length, 1), length / 4)
-        history.append(np.linalg.norm(errors))
-    network.output_ = network.output_ + basis @ weights_of(change)
-    return Tuned(replace(surrogate, regressor=network), np.array(history))
+    tuned = copy.copy(network)
+    tuned.output_ = network.output_ + basis @ _as_weights(change, len(basis))
+    return replace(surrogate, regressor=tuned)
 
 
 def fit_gains(predicted: ArrayLike, radiance: ArrayLike) -> np.ndarray:
@@ -152,6 +154,29 @@ def fit_gains(predicted: ArrayLike, radiance: ArrayLike) -> np.ndarray:
     weighted = predicted / profile_sizes("radiance", radiance) ** 2
     top, bottom = (weighted * radiance).sum(axis=0), (weighted * predicted).sum(axis=0)
     return np.divide(top, bottom, out=np.ones_like(top), where=bottom > 0)
+
+
+def _slabs(surrogate: Surrogate, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return slabs in all states, from thin to as thick as the columns, and their radiance now."""
+    states = sample_states(ANCHOR_SLABS, ranges=surrogate.ranges)
+    shares = 10 ** np.random.default_rng(0).uniform(-3, 0, ANCHOR_SLABS)
+    per_centimetre = absorber_amount(with_ones(states))
+    lengths = shares * absorber_amount(columns).sum(axis=1).max() / per_centimetre
+    slabs = np.column_stack([states, np.minimum(lengths, LIMITS[3][1])])[:, None]
+    radiance = surrogate.profile(slabs).radiance
+    glowing = radiance.any(axis=1)
+    return slabs[glowing], radiance[glowing]
+
+
+def _as_weights(change: np.ndarray, features: int) -> np.ndarray:
+    """Rearrange one row of unknowns per band as output weights, ``(features, functions)``."""
+    return change.reshape(len(change), features, -1).transpose(1, 0, 2).reshape(features, -1)
+
+
+def _whitening(features: np.ndarray) -> np.ndarray:
+    """Return a matrix M such that ``features @ M`` has uncorrelated columns of mean square 1."""
+    variances, directions = np.linalg.eigh(features.T @ features / len(features))
+    return directions / np.sqrt(np.maximum(variances, 1e-10 * variances[-1]))
 
 
 def _ridge(matrix: np.ndarray, wanted: np.ndarray, penalty: float) -> np.ndarray:

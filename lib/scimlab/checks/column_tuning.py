@@ -1,0 +1,215 @@
+"""Checks for 06-radiation/3-column-tuning."""
+
+from collections.abc import Callable
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from scimlab import radiation as rad
+from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, agrees, as_parts, expect
+from scimlab.checks.shared_network import UNITS, recorded_network, trained_network
+from scimlab.radiation import studies
+
+check = Checklist()
+
+MARK = 1.0  # the error on held-out plumes, in per cent, that tuning must reach
+
+
+def _profiles(case: Case) -> tuple[np.ndarray, np.ndarray]:
+    """Predicted and true radiance, for columns of very different brightness."""
+    rng, shape = case.rng(), ((7, 4), (5, 12), (6, 6))[case.number]
+    radiance = rng.uniform(0.2, 1, shape) * 10 ** rng.uniform(-1.5, 0.5, (shape[0], 1))
+    return radiance * rng.uniform(0.6, 1.5, shape), radiance
+
+
+def _relative_squares(predicted: Any, radiance: Any, ops: ModuleType = np) -> Any:
+    return ops.sum((predicted - radiance) ** 2, axis=1) / ops.sum(radiance**2, axis=1)
+
+
+def _probe_loss(answer: Answer, case: Case) -> Any:
+    from scimlab.nets.backend import tf
+
+    predicted, radiance = (tf.constant(part, "float32") for part in _profiles(case))
+    with tf.GradientTape() as tape:
+        tape.watch(predicted)
+        value = answer(predicted, radiance)
+    slopes = tape.gradient(value, predicted) if tf.is_tensor(value) else None
+    return value, slopes
+
+
+def _judge_loss(got: Any, case: Case) -> None:
+    value, slopes = as_parts(got, "loss", "gradient")
+    arguments = predicted, radiance = _profiles(case)
+    absolute = (predicted - radiance) ** 2
+    squares = _relative_squares(*arguments)
+    unscaled = "Your error is absolute, so bright columns would drown the dim ones."
+    per_band = "You divide each band by its own radiance. Divide by the size of the whole profile."
+    usual = [
+        ("absolute", unscaled, absolute.mean()),
+        ("absolute", unscaled, absolute.sum(axis=1).mean()),
+        ("per-band", per_band, np.mean(absolute / radiance**2)),
+        ("per-band", per_band, np.sum(absolute / radiance**2, axis=1).mean()),
+        (
+            "one-ratio",
+            "You form one ratio for all the columns together. Form one per column, then average.",
+            absolute.sum() / np.sum(radiance**2),
+        ),
+        (
+            "over-predicted",
+            "You divide by the size of the prediction. Divide by that of the true radiance.",
+            _relative_squares(radiance, predicted).mean(),
+        ),
+        ("root", "You take a root. The loss uses the squared lengths.", np.sqrt(squares).mean()),
+        ("sum", "You add up the columns. Take their mean.", squares.sum()),
+        ("no-mean", "That is one loss for each column. Return their mean.", squares),
+    ]
+    mistakes = [Mistake(name, text, partial(np.asarray, result)) for name, text, result in usual]
+    expect(value, squares.mean(), mistakes=mistakes, what="your loss", rtol=1e-4)
+    gradient = 2 * (predicted - radiance) / np.sum(radiance**2, axis=1, keepdims=True)
+    if not agrees(slopes, gradient / len(radiance), rtol=1e-3):
+        raise Wrong(
+            "no-gradient",
+            "The value is right, but the tape cannot follow how you got it. NumPy functions and "
+            "`float` drop off the tape: use `keras.ops` for every step.",
+        )
+
+
+check.add("radiation-loss", "column_loss", probe=_probe_loss, judge=_judge_loss)
+
+
+def _small_physics(case: Case) -> tuple[Callable[..., Any], np.ndarray]:
+    """The column sum for a few short columns, two bands and two classes, and ln k for them."""
+    rng, shape = case.rng(), (2 + case.number, 3, 2, 2, 3)
+    constants = rng.uniform(1e19, 5e19, shape[:2]), rng.uniform(1, 9, shape[:3])
+
+    def physics(log_k: Any, ops: ModuleType | None = None) -> Any:
+        parts = [*constants, rad.quadrature(3)[1]]
+        if ops is None:
+            from scimlab.nets.backend import keras
+
+            ops, parts = keras.ops, [keras.ops.convert_to_tensor(p, "float64") for p in parts]
+        return rad.band_profile(ops.reshape(ops.exp(log_k), shape), *parts, ops)[1]
+
+    return physics, rng.normal(-46, 1, (shape[0] * shape[1], 12))
+
+
+def _probe_sensitivity(answer: Answer, case: Case) -> Any:
+    from scimlab.nets.backend import tf
+
+    physics, log_k = _small_physics(case)
+    return answer(physics, tf.constant(log_k))
+
+
+def _judge_sensitivity(got: Any, case: Case) -> None:
+    physics, log_k = _small_physics(case)
+    nudges = 1e-5 * np.eye(log_k.size).reshape(-1, *log_k.shape)
+    rises = [np.sum(physics(log_k + h, np) - physics(log_k - h, np)) for h in nudges]
+    slopes = np.reshape(rises, log_k.shape) / 2e-5
+    usual = [
+        ("not-summed", "That is one slope for each row. Add up the rows.", slopes),
+        ("wrong-axis", "You add over the functions. Add over the rows.", slopes.sum(axis=1)),
+        ("row-mean", "You average the rows. Add them up.", slopes.mean(axis=0)),
+        (
+            "mean-radiance",
+            "You differentiate the mean radiance. The total is the sum.",
+            slopes.sum(axis=0) / physics(log_k, np).size,
+        ),
+        (
+            "absolute",
+            "You drop the signs. More absorption in cold gas dims the light, and that counts.",
+            np.abs(slopes).sum(axis=0),
+        ),
+    ]
+    mistakes = [Mistake(name, text, partial(np.asarray, result)) for name, text, result in usual]
+    expect(got, slopes.sum(axis=0), mistakes=mistakes, what="your sensitivity", rtol=1e-3)
+
+
+check.add(
+    "radiation-sensitivity", "sensitivity", probe=_probe_sensitivity, judge=_judge_sensitivity
+)
+
+
+check.compare(
+    "radiation-gains",
+    "band_gains",
+    inputs=_profiles,
+    truth=rad.fit_gains,
+    what="your gains",
+    off_limits=["scimlab.radiation.fit_gains"],
+    mistakes=[
+        Mistake(
+            "unweighted",
+            "Those gains minimise the absolute error, so they serve the bright columns. Weight "
+            "each column as the loss does.",
+            lambda p, r: (p * r).sum(axis=0) / (p * p).sum(axis=0),
+        ),
+        Mistake(
+            "mean-ratio",
+            "The mean of the ratios is a fair guess, but it does not minimise the loss.",
+            lambda p, r: (r / p).mean(axis=0),
+        ),
+        Mistake(
+            "ratio-of-means",
+            "The ratio of the means is a fair guess, but it does not minimise the loss.",
+            lambda p, r: r.sum(axis=0) / p.sum(axis=0),
+        ),
+        Mistake(
+            "inverse",
+            "Those are the reciprocals. A gain multiplies the prediction.",
+            lambda p, r: 1 / rad.fit_gains(p, r),
+        ),
+    ],
+)
+
+
+def _probe_tuning(answer: Answer, case: Case) -> Any:
+    from scimlab.nets.backend import keras
+
+    seed, model = case.seed if case.hidden else 0, rad.BandModel()
+    start = rad.SharedMLP(UNITS, seed=seed).fit(*studies.table("training"))
+    columns, radiance, _ = studies.examples("spare plumes" if case.hidden else "training plumes")
+
+    def loss(predicted: Any, radiance: Any) -> Any:
+        return keras.ops.mean(_relative_squares(predicted, radiance, keras.ops))
+
+    physics = rad.ColumnSum(rad.Surrogate(model, start), columns)
+    network = trained_network(answer(start.to_keras(), physics, loss, radiance.astype("float32")))
+    answer.keep(surrogate=rad.Surrogate(model, network))
+    return [(each.hidden_, each.output_) for each in (start, network)]
+
+
+def _judge_tuning(got: Any, case: Case) -> str:
+    plumes = studies.examples("plumes")
+    networks = [recorded_network(part) for part in as_parts(got, "before", "after")]
+    try:
+        before, after = (plumes.error(rad.Surrogate(rad.BandModel(), n)) for n in networks)
+    except ValueError:
+        raise Wrong("worse", "Your network's k has overflowed. Lower the learning rate.") from None
+    result = f"The error on held-out plumes went from {before:.2f} % to {after:.2f} %"
+    if after <= MARK:
+        return f"{result}, and the mark is {MARK:g} %."
+    if abs(after - before) < 0.005:
+        raise Wrong("unchanged", f"{result}. Do you apply the gradients to the network's weights?")
+    if after > before:
+        raise Wrong(
+            "worse",
+            f"{result}. The network starts close to right, so large steps wreck it, above all in "
+            "the hidden layer. Freeze that layer, and lower the learning rate.",
+        )
+    raise Wrong(
+        "undertrained",
+        f"{result}, and the mark is {MARK:g} %. Take more steps, on the output layer alone. If the "
+        "loss jumps about, let the rate decay; if it creeps, raise the rate.",
+    )
+
+
+check.add(
+    "radiation-fine-tune",
+    "fine_tune",
+    probe=_probe_tuning,
+    judge=_judge_tuning,
+    trains=True,
+    off_limits=["scimlab.radiation.tune_on_columns"],
+)

@@ -1,0 +1,169 @@
+"""Figures for the radiation lessons."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import LogLocator
+from numpy.typing import ArrayLike
+
+from scimlab.plots.style import BLACK, BLUE, CYCLE, GREY, ORANGE, RED, Picture, panels
+from scimlab.radiation import CO_BANDS, Spectrum, line_by_line, spectrum
+from scimlab.radiation.studies import Score
+
+WAVENUMBER = "wavenumber (cm⁻¹)"
+RADIANCE = "radiance\n(W m⁻² sr⁻¹ per cm⁻¹)"
+CROSS_SECTION = "cross-section (cm²)"
+MARKERS = "os^Dv"
+DASHES = ("-", "--", "-.", ":")
+
+
+def column_and_light(segments: ArrayLike) -> Picture:
+    """Draw a column's temperature, and beside it the light that reaches the observer."""
+    column = np.asarray(segments, dtype=float)
+    figure, (left, middle, right) = panels(1, 3, size=(9.6, 3), width_ratios=(1, 1.6, 1))
+    left.stairs(column[:, 0], np.append(0, column[:, 3].cumsum()), fill=True, color=ORANGE)
+    left.set(xlabel="distance from the far end (cm)", ylabel="temperature (K)", title="The gas")
+    left.text(0.95, 0.3, "to the observer →", transform=left.transAxes, ha="right")
+    seen = spectrum(column, (CO_BANDS[0], CO_BANDS[-1]))
+    middle.plot(seen.wavenumber, seen.radiance, color=GREY, linewidth=0.4)
+    middle.set(xlabel=WAVENUMBER, ylabel=RADIANCE, title="The light that arrives")
+    right.stairs(line_by_line(column, CO_BANDS).radiance, CO_BANDS, fill=True, color=BLUE)
+    right.set(xlabel=WAVENUMBER, ylabel="mean radiance", title="Its 12 band means")
+    return figure
+
+
+def cross_sections(wavenumber: np.ndarray, sigma: Mapping[str, np.ndarray]) -> Picture:
+    """Draw cross-sections on a logarithmic scale, a cold one first."""
+    figure, axis = panels(size=(8, 3.2))
+    for (label, values), colour in zip(sigma.items(), (BLUE, RED), strict=False):
+        axis.semilogy(wavenumber, values, color=colour, linewidth=1, label=label)
+    axis.set(xlabel=WAVENUMBER, ylabel=CROSS_SECTION)
+    return _with_legend(figure, axis)
+
+
+def hidden_lines(hot: Spectrum, cold: Spectrum, both: Spectrum) -> Picture:
+    """Draw what a cold gas lets through, over a hot gas's glow with and without it in front."""
+    figure, (top, bottom) = panels(2, 1, size=(8, 4), sharex=True, height_ratios=(1, 1.6))
+    top.plot(cold.wavenumber, cold.transmissivity, color=BLUE)
+    top.set(ylabel="transmissivity\nof the cold gas")
+    bottom.fill_between(hot.wavenumber, hot.radiance, color=ORANGE, label="hot gas alone")
+    bottom.plot(both.wavenumber, both.radiance, color=BLACK, linewidth=1, label="behind cold gas")
+    bottom.set(xlabel=WAVENUMBER, ylabel=RADIANCE)
+    return _with_legend(figure, bottom)
+
+
+def sorting(wavenumber: np.ndarray, sigma: np.ndarray, g: np.ndarray, k: np.ndarray) -> Picture:
+    """Draw a band's cross-section, and the same values in order, with the quantiles ``k``."""
+    figure, (left, right) = panels(1, 2, size=(8, 3.2), sharey=True)
+    left.semilogy(wavenumber, sigma, color=RED, linewidth=0.8)
+    left.set(xlabel=WAVENUMBER, ylabel=CROSS_SECTION, title=f"{len(sigma)} values")
+    right.plot(np.linspace(0, 1, len(sigma)), np.sort(sigma), color=RED)
+    right.plot(g, k, "o", color=BLACK, markersize=4)
+    right.set(xlabel="share of the band, g", title=f"The same, sorted, and {len(g)} quantiles")
+    return figure
+
+
+def hot_against_cold(sigma: Mapping[str, np.ndarray]) -> Picture:
+    """Draw one dot per wavenumber for each ``(2, points)`` pair of cold and hot cross-sections."""
+    figure, axes = panels(1, len(sigma), size=(2.4 * len(sigma), 2.8), squeeze=False)
+    for axis, (title, (cold, hot)) in zip(axes[0], sigma.items(), strict=True):
+        axis.plot(np.log10(cold), np.log10(hot), ".", markersize=1.5)
+        axis.set(title=title, xlabel="log₁₀ σ (cm²), cold")
+    axes[0, 0].set_ylabel("log₁₀ σ (cm²), hot")
+    return figure
+
+
+def profiles(reference: np.ndarray, models: Mapping[str, np.ndarray]) -> Picture:
+    """Draw the line-by-line radiance in the CO bands with models of it, and their errors."""
+    figure, (left, right) = panels(1, 2, size=(8.4, 3.4))
+    centres = np.convolve(CO_BANDS, [0.5, 0.5], "valid")
+    left.stairs(reference, CO_BANDS, fill=True, color=GREY, alpha=0.35, label="line by line")
+    right.axhline(0, color=GREY, linewidth=1)
+    for (label, radiance), marker in zip(models.items(), MARKERS, strict=False):
+        left.plot(centres, radiance, marker, markersize=5, label=label)
+        right.plot(centres, 100 * (radiance / reference - 1), marker + "-", markersize=5)
+    left.set(xlabel=WAVENUMBER, ylabel=RADIANCE)
+    right.set(xlabel=WAVENUMBER, ylabel="error (%)")
+    return _with_legend(figure, left)
+
+
+def functions(temperature: np.ndarray, y: np.ndarray) -> Picture:
+    """Draw the 576 values of ln k, ``(temperatures, 576)``, in one panel per class of lines."""
+    figure, axes = panels(1, 3, size=(8.4, 3.2), sharey=True)
+    by_class = y.reshape(len(y), -1, 3, 16)
+    for c, (axis, title) in enumerate(zip(axes, ("low", "middle", "high"), strict=True)):
+        curves = by_class[:, :, c].reshape(len(y), -1)
+        axis.plot(temperature, curves, color=CYCLE[c], linewidth=0.5, alpha=0.5)
+        axis.set(title=f"lines of {title} energy", xlabel="temperature (K)")
+    axes[0].set_ylabel("y = ln(k + floor), k in cm²")
+    return figure
+
+
+def fits(temperature: np.ndarray, truth: np.ndarray, models: Mapping[str, np.ndarray]) -> Picture:
+    """Draw one function against temperature, with fits of it."""
+    figure, axis = panels(size=(6, 3.2))
+    axis.plot(temperature, truth, "o", color=BLACK, markersize=4, label="exact")
+    for (label, values), dashes in zip(models.items(), DASHES, strict=False):
+        axis.plot(temperature, values, dashes, label=label)
+    axis.set(xlabel="temperature (K)", ylabel="y = ln(k + floor), k in cm²")
+    return _with_legend(figure, axis)
+
+
+def by_size(sizes: ArrayLike, errors: Mapping[str, ArrayLike]) -> Picture:
+    """Draw errors against the number of shapes or hidden units."""
+    figure, axis = panels(size=(6, 3.4))
+    for (label, values), marker in zip(errors.items(), MARKERS, strict=False):
+        axis.semilogy(sizes, values, marker + "-", label=label)
+    axis.set(xlabel="number of shapes, or of hidden units", ylabel="RMS error in ln k")
+    axis.locator_params(axis="x", integer=True)
+    _plain_ticks(axis)
+    return _with_legend(figure, axis)
+
+
+def size_against_error(scores: Mapping[str, Sequence[Score]]) -> Picture:
+    """Draw both errors against the number of parameters, one curve per kind of regressor."""
+    figure, axes = panels(1, 2, size=(8.4, 3.6))
+    for (label, kind), marker in zip(scores.items(), MARKERS, strict=False):
+        parameters, *errors = np.transpose(kind)
+        for axis, error in zip(axes, errors, strict=True):
+            axis.semilogy(parameters / 1000, error, marker + "-", label=label)
+    for axis, name in zip(axes, ("RMS error in ln k", "radiance error on plumes (%)"), strict=True):
+        axis.set(xlabel="parameters (thousands)", ylabel=name, xlim=(0, None))
+        _plain_ticks(axis)
+    return _with_legend(figure, axes[0])
+
+
+def concentration(sensitivity: np.ndarray) -> Picture:
+    """Draw the share of the total sensitivity that the most important functions hold."""
+    share = 100 * np.sort(np.abs(sensitivity))[::-1].cumsum() / np.abs(sensitivity).sum()
+    figure, axis = panels(size=(6, 3.2))
+    axis.plot(np.arange(1, len(share) + 1), share, label="measured")
+    axis.plot([0, len(share)], [0, 100], "--", color=GREY, label="if all mattered equally")
+    axis.set(xlabel="functions, the most important first", ylabel="share of the sensitivity (%)")
+    return _with_legend(figure, axis)
+
+
+def errors_by_family(errors: Mapping[str, Mapping[str, float]]) -> Picture:
+    """Draw a bar for each model (outer key) on each family of columns (inner key)."""
+    figure, axis = panels(size=(8.4, 3.4))
+    families = list(next(iter(errors.values())))
+    places, width = np.arange(len(families)), 0.84 / len(errors)
+    for number, (label, row) in enumerate(errors.items()):
+        bars = axis.bar(places + number * width, [row[f] for f in families], width, label=label)
+        axis.bar_label(bars, fmt="%.2f", fontsize=8)
+    axis.set_xticks(places + width * (len(errors) - 1) / 2, families)
+    axis.set(xlabel="held-out columns", ylabel="error against line by line (%)")
+    return _with_legend(figure, axis)
+
+
+def _plain_ticks(axis: Any) -> None:
+    axis.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.yaxis.set_major_formatter("{x:g}")
+    axis.yaxis.set_minor_formatter("")
+
+
+def _with_legend(figure: Picture, axis: Any) -> Picture:
+    handles, labels = axis.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=len(labels), frameon=False)
+    return figure
