@@ -44,3 +44,13 @@ def answer_above(cells: list[NotebookNode], id: str) -> NotebookNode:
     """Return the answer cell that is ``id`` itself, or the nearest one above the cell ``id``."""
     place = [grade_id(cell) for cell in cells].index(id)
     return next(cell for cell in cells[place::-1] if is_answer(cell))
+
+
+def is_by_student(cell: NotebookNode) -> bool:
+    """Say whether a cell of a repaired notebook holds text that the student wrote."""
+    return bool(mark(cell).get("by_student"))
+
+
+def mark(cell: NotebookNode) -> dict[str, Any]:
+    """Return what grading noted on a cell: for a test, state, diagnosis, message and score."""
+    return cell.metadata.get("scimlab", {})

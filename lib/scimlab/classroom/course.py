@@ -21,10 +21,11 @@ UNSHARED = ["*.db", SECRET, ".scimlab/", "submitted/", "autograded/", "feedback/
 class Course:
     """The folders, the gradebook and the settings that ``nbgrader_config.py`` describes."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, directory: CourseDirectory | None = None) -> None:
         self.config = config
-        self.directory = CourseDirectory(config=config)
+        self.directory = directory or CourseDirectory(config=config)
         self.root = Path(self.directory.root).resolve()
+        self.quiet_log = logging.Logger("nbgrader", logging.ERROR)
 
     @classmethod
     def open(cls, root: Path) -> "Course":
@@ -86,9 +87,7 @@ def create(root: Path) -> list[str]:
     """Make a course folder, or complete one. Nothing is overwritten; returns what was added."""
     kit, added = materials.shipped(), []
     if root.resolve() == kit:
-        raise CourseError(
-            "Make the course in a folder of its own, since it will hold student data."
-        )
+        raise CourseError("Make the course in a folder of its own: it will hold student data.")
     root.mkdir(parents=True, exist_ok=True)
     for part in ("source", "course"):
         for assignment in materials.assignments(kit):

@@ -36,7 +36,8 @@ def defined(cell: NotebookNode) -> set[str]:
 def match(released: NotebookNode, submitted: NotebookNode) -> Match:
     """Match cells by id, then by text, then by what they define, and last by where they stand."""
     ours, theirs = released.cells, submitted.cells
-    found, copies = {}, {}
+    found: dict[int, int] = {}
+    copies: dict[int, int] = {}
     for index, candidates in _candidates(ours, theirs).items():
         blank = squeezed(ours[index])
         if cells.is_read_only(ours[index]):

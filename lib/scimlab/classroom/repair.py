@@ -9,7 +9,7 @@ from nbformat import NotebookNode, v4
 
 from scimlab.checks.core.remote import statements
 from scimlab.classroom import cells
-from scimlab.classroom.matching import Match, match, squeezed
+from scimlab.classroom.matching import Match, defined, match, squeezed
 
 
 def repair(
@@ -28,7 +28,10 @@ def repair(
         theirs = submitted.cells[matched.found[index]] if index in matched.found else None
         if not cells.is_read_only(cell):
             unchanged = not theirs or squeezed(theirs) in (squeezed(released.cells[index]), "")
-            cell.metadata["scimlab"] = {"by_student": not unchanged}
+            cell.metadata["scimlab"] = {
+                "by_student": not unchanged,
+                "asked_for": sorted(defined(cell)),
+            }
             if theirs and not unchanged:
                 _fill(cell, theirs)
         rebuilt.append(cell)

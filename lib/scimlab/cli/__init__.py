@@ -1,10 +1,10 @@
 """The ``scimlab`` command. Each command imports what it needs, so that ``--help`` is quick."""
 
-from collections.abc import Callable
+from typing import Any
 
 import typer
 
-from scimlab.cli import author
+from scimlab.cli import author, instructor, student
 from scimlab.cli.console import reporting_errors
 
 app = typer.Typer(
@@ -14,9 +14,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-COMMANDS: dict[str, list[Callable[..., None]]] = {
+COMMANDS: dict[str, list[Any]] = {
+    "To see it work": [instructor.demo],
+    "For students and self-learners": [student.study, student.check, student.reveal],
+    "For instructors": [
+        instructor.init,
+        instructor.release,
+        instructor.grade,
+        instructor.extend,
+        instructor.export,
+    ],
     "For authors": [author.audit, author.build],
 }
-for panel, commands in COMMANDS.items():
-    for command in commands:
+for panel in COMMANDS:
+    for command in COMMANDS[panel]:
         app.command(rich_help_panel=panel)(reporting_errors(command))

@@ -60,7 +60,7 @@ def load_exercise(module: str, id: str, folder: Path) -> Exercise:
     if not file.is_file():
         return _checklist(module)[id]
     # Two assignments may use one file name, and a mended file must be read again.
-    name = f"{module}_{hashlib.sha256(file.read_bytes()).hexdigest()[:16]}"
+    name = f"{module}_{hashlib.sha256(bytes(file) + file.read_bytes()).hexdigest()[:16]}"
     if name not in sys.modules:
         loaded = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None))
         loaded.__file__ = str(file)
@@ -95,9 +95,3 @@ def send_record(module: str, id: str, seed: int | None) -> None:
     with captured_stderr():
         record = _checklist(module).record(id, namespace, seed)
     display({RECORD_TYPE: record}, raw=True)
-
-
-def received_record(outputs: Iterable[Mapping[str, Any]]) -> str | None:
-    """Return the record among a cell's outputs. The probe's comes last, after the answer ran."""
-    records = [output.get("data", {}).get(RECORD_TYPE) for output in outputs]
-    return next((record for record in reversed(records) if isinstance(record, str)), None)

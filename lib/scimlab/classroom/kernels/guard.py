@@ -1,0 +1,137 @@
+"""Runs inside a Python kernel: bounds its output, and undoes blanket tricks before each test.
+
+The student's code can reach this module, so nothing here protects the grader. It keeps right
+answers from losing points to their own noise, and plain ``assert`` tests honest.
+"""
+
+import ast
+import builtins
+import contextlib
+import sys
+from typing import Any
+
+from scimlab.checks.core.remote import RECORD_TYPE
+
+MAX_CELL_TEXT = 100_000
+MAX_CELL_OUTPUT = 5_000_000
+CUT = "\n[More output was cut.]\n"
+_HOOKS = ["input_transformers_post", "ast_transformers"]
+_MANAGER_HOOKS = ["cleanup_transforms", "line_transforms", "token_transformers"]
+_state: dict[str, Any] = {}
+_helpers: dict[str, Any] = {}
+
+
+def install() -> None:
+    shell = builtins.get_ipython()  # type: ignore[attr-defined]
+    shell.ask_exit = sys.exit  # so that exit() fails its own cell, not the next one
+    manager = shell.input_transformer_manager
+    lists = [(shell, name) for name in _HOOKS] + [(manager, name) for name in _MANAGER_HOOKS]
+    _state.update(
+        shell=shell,
+        methods={name for name in vars(shell) if hasattr(type(shell), name)},
+        lists=[(owner, name, list(getattr(owner, name))) for owner, name in lists],
+    )
+    _bound_output(shell.kernel.session)
+
+
+def remember(names: list[str]) -> None:
+    """Note the test helpers that a read-only cell has just defined."""
+    namespace = _state["shell"].user_ns
+    _helpers.update({name: namespace[name] for name in names if name in namespace})
+
+
+def before_test() -> None:
+    shell = _state["shell"]
+    for name in set(vars(shell)) - _state["methods"]:
+        if callable(getattr(type(shell), name, None)):
+            delattr(shell, name)
+    for owner, name, original in _state["lists"]:
+        setattr(owner, name, list(original))
+    shell.ast_transformers.append(_RefuseEqualsEverything(shell))
+    shell.ast_node_interactivity = "last_expr"
+    shell.user_ns.update(_helpers)
+
+
+def discerning(value: Any) -> Any:
+    """Return ``value``, unless it or an item of it claims to equal any object at all."""
+    items = value.values() if type(value) is dict else value if type(value) in (list, tuple) else []
+    for item in [value, *items]:
+        if type(item).__module__ in ("builtins", "numpy", "unittest.mock"):
+            continue
+        equal = False
+        with contextlib.suppress(Exception):
+            equal = (item == object()) is True
+        if equal:
+            raise AssertionError("this result claims to be equal to everything")
+    return value
+
+
+class _RefuseEqualsEverything(ast.NodeTransformer):
+    """Passes what one test cell compares through ``discerning``."""
+
+    def __init__(self, shell: Any) -> None:
+        self.shell = shell
+
+    def visit_Module(self, node: ast.Module) -> ast.AST:
+        self.shell.ast_transformers.remove(self)
+        return self.generic_visit(node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if any(isinstance(operator, ast.Eq) for operator in node.ops):
+            node.left, *node.comparators = map(_wrapped, [node.left, *node.comparators])
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if "equal" in ast.unparse(node.func).lower():
+            node.args = [a if isinstance(a, ast.Starred) else _wrapped(a) for a in node.args]
+        return node
+
+
+def _wrapped(operand: ast.expr) -> ast.expr:
+    function = ast.parse(f"__import__('sys').modules[{__name__!r}].discerning", mode="eval").body
+    call = ast.Call(function, [operand], [])
+    for node in [call, *ast.walk(function)]:
+        ast.copy_location(node, operand)
+    return call
+
+
+def _bound_output(session: Any) -> None:
+    """Cut output before it is sent, since the grader hangs up on a message that is too large."""
+    send = session.send
+    spent: dict[tuple[str, bool], int] = {}
+
+    def bounded(stream: Any, message: Any, *arguments: Any, **options: Any) -> Any:
+        is_whole = isinstance(message, dict)
+        kind = message["header"]["msg_type"] if is_whole else message
+        content: Any = message["content"] if is_whole else arguments[0] if arguments else None
+        if kind in ("error", "execute_reply") and content and "traceback" in content:
+            content["evalue"] = content["evalue"][:2000]
+            content["traceback"] = [line[:5000] for line in content["traceback"][-40:]]
+        elif is_whole and kind in (
+            "stream",
+            "display_data",
+            "update_display_data",
+            "execute_result",
+        ):
+            key = message["parent_header"].get("msg_id"), kind == "stream"
+            before = spent.get(key, 0)
+            if kind == "stream":
+                if before > MAX_CELL_TEXT:
+                    return None
+                spent[key] = before + len(content["text"])
+                if spent[key] > MAX_CELL_TEXT:
+                    content["text"] = content["text"][: MAX_CELL_TEXT - before] + CUT
+            elif RECORD_TYPE not in content["data"]:
+                spent[key] = before + 5000 + sum(len(str(v)) for v in content["data"].values())
+                if before > MAX_CELL_OUTPUT and kind != "execute_result":
+                    return None
+                if spent[key] > MAX_CELL_OUTPUT:
+                    text = str(content["data"].get("text/plain", ""))
+                    content["data"] = {
+                        "text/plain": text[:1000] if kind == "execute_result" else CUT
+                    }
+        return send(stream, message, *arguments, **options)
+
+    session.send = bounded

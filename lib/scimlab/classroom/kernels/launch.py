@@ -1,0 +1,213 @@
+"""Start a kernel, confined or plain, and be sure that it ends."""
+
+import atexit
+import contextlib
+import json
+import os
+import secrets
+import select
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager, NoSuchKernel
+from jupyter_client.manager import KernelManager
+
+from scimlab.classroom.errors import CourseError
+
+CHANNELS = ["shell", "iopub", "stdin", "control", "hb"]
+# Notebooks run side by side, and one thread each also makes sums come out the same every time.
+ENVIRONMENT = dict.fromkeys(
+    [
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",
+        "OPENCV_FOR_THREADS_NUM",
+        "TF_NUM_INTRAOP_THREADS",
+        "TF_NUM_INTEROP_THREADS",
+    ],
+    "1",
+) | {"PYTHONHASHSEED": "0", "CUDA_VISIBLE_DEVICES": "-1", "NBGRADER_EXECUTION": "autograde"}
+INHERITED = ["PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "LANG", "TZ", "OPENBLAS_CORETYPE"]
+
+
+class CannotConfine(CourseError):
+    """Raised with the reason alone, so that it survives the journey from a cluster's worker."""
+
+    def __str__(self) -> str:
+        return (
+            f"Students' code cannot be confined here: {self.args[0]}. It could read the solutions "
+            "and change your files. Grade on Linux 6.7 or later, or accept that with "
+            "`scimlab grade --trust-submissions`, or for nbgrader with "
+            "`c.Grading.trust_submissions = True`."
+        )
+
+
+@dataclass
+class Kernel:
+    """``interrupt`` is None if the kernel must be interrupted by a message."""
+
+    connection: dict[str, Any]
+    is_alive: Callable[[], bool]
+    interrupt: Callable[[], None] | None = None
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        if not (folder / name).resolve().is_relative_to(folder.resolve()):
+            raise ValueError(f"files must lie inside the notebook's folder, got {name!r}")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _command(kernelspec: dict[str, str]) -> list[str] | None:
+    """Return the command of the master's kernel, or None where this Python will do."""
+    name = kernelspec.get("name", NATIVE_KERNEL_NAME)
+    try:
+        return (
+            None if name == NATIVE_KERNEL_NAME else KernelSpecManager().get_kernel_spec(name).argv
+        )
+    except NoSuchKernel:
+        if kernelspec.get("language", "python") == "python":
+            return None
+        raise CourseError(f"The notebook's kernel, {name!r}, is not installed.") from None
+
+
+@contextlib.contextmanager
+def plain_kernel(
+    kernelspec: dict[str, str], files: dict[str, bytes], folder: str | None = None
+) -> Iterator[Kernel]:
+    """Start an ordinary kernel in ``folder``, or else beside a copy of ``files``."""
+    # With no folders to search, the native kernel is this very Python.
+    manager = (
+        KernelManager(kernel_name=kernelspec["name"])
+        if _command(kernelspec)
+        else KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    )
+    with tempfile.TemporaryDirectory(prefix="scimlab-", ignore_cleanup_errors=True) as scratch:
+        write_files(Path(scratch), files)
+        manager.start_kernel(
+            cwd=folder or scratch,
+            env=os.environ | ENVIRONMENT,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            yield Kernel(
+                dict(manager.get_connection_info()), manager.is_alive, manager.interrupt_kernel
+            )
+        finally:
+            manager.shutdown_kernel(now=True)
+
+
+class ForkServer:
+    """The grader's end of ``server``. ``protections`` says what this system can enforce."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        if sys.platform != "linux":
+            raise CannotConfine("that needs Linux")
+        import matplotlib
+
+        self.settings = settings
+        self.requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        environment |= ENVIRONMENT | {
+            "PYTHONUSERBASE": site.getuserbase(),
+            "MPLCONFIGDIR": matplotlib.get_cachedir(),  # spares it a search for fonts
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            "TF_CPP_MIN_LOG_LEVEL": "3",
+            "TF_ENABLE_ONEDNN_OPTS": "0",
+        }
+        with theirs:
+            # Not multiprocessing: Dask's workers are daemons, which it forbids to have children.
+            self.process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-Pm",
+                    f"{__package__}.server",
+                    str(theirs.fileno()),
+                    json.dumps(settings),
+                ],
+                pass_fds=[theirs.fileno()],
+                env=environment,
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        self.protections: dict[str, bool] = json.loads(self.requests.recv(4096) or "{}")
+        if not (self.protections.get("files") and self.protections.get("TCP")):
+            self.close()
+            missing = "this system lacks Landlock, or has too old a version"
+            raise CannotConfine(missing if self.protections else "the fork server did not start")
+
+    def close(self) -> None:
+        self.requests.close()  # it ends by itself, and running kernels go on
+
+    @contextlib.contextmanager
+    def kernel(self, kernelspec: dict[str, str], files: dict[str, bytes]) -> Iterator[Kernel]:
+        """Fork a confined kernel beside a copy of ``files``."""
+        # The path of a Unix socket holds 107 bytes at most.
+        parent = None if len(tempfile.gettempdir()) < 60 else "/tmp"
+        lifeline, theirs = socket.socketpair()
+        scratch = tempfile.TemporaryDirectory("", "scimlab-", parent, ignore_cleanup_errors=True)
+        with scratch as folder, lifeline:
+            with theirs:
+                write_files(Path(folder, "files"), files)
+                Path(folder, "sockets").mkdir()
+                connection = {f"{name}_port": port for port, name in enumerate(CHANNELS, start=1)}
+                address = {"transport": "ipc", "ip": f"{folder}/sockets/kernel"}
+                keys = {"key": secrets.token_hex(16), "signature_scheme": "hmac-sha256"}
+                details: dict[str, Any] = {**connection, **address, **keys}
+                request = {"folder": folder, "connection": details, "command": _command(kernelspec)}
+                socket.send_fds(self.requests, [json.dumps(request).encode()], [theirs.fileno()])
+
+            def is_alive() -> bool:
+                poller = select.poll()
+                poller.register(lifeline, select.POLLIN)
+                if not poller.poll(0):
+                    return True
+                if failure := lifeline.recv(8192):
+                    raise RuntimeError(f"the kernel could not be confined:\n{failure.decode()}")
+                return False
+
+            try:
+                yield Kernel(details, is_alive)
+            finally:
+                with contextlib.suppress(OSError):
+                    lifeline.shutdown(socket.SHUT_WR)
+                    lifeline.settimeout(30)
+                    lifeline.recv(8192)  # returns once the warden has ended every process
+
+
+_lock = threading.Lock()
+_servers: list[ForkServer] = []
+
+
+def fork_server(settings: dict[str, Any]) -> ForkServer:
+    """Return this process's fork server, starting a new one if it died or has other settings."""
+    with _lock:
+        if (
+            not _servers
+            or _servers[0].settings != settings
+            or _servers[0].process.poll() is not None
+        ):
+            _close_servers()
+            _servers.append(ForkServer(settings))
+        return _servers[0]
+
+
+@atexit.register
+def _close_servers() -> None:
+    while _servers:
+        _servers.pop().close()

@@ -1,0 +1,29 @@
+"""Open JupyterLab on a folder of notebooks."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+START_PAGE = "START.ipynb"
+
+
+def open_lab(folder: Path) -> int:
+    """Run JupyterLab, showing the start page or else the first notebook, until it is stopped."""
+    first = [*folder.glob(START_PAGE), *sorted(folder.glob("[!.]*/*.ipynb"))][:1]
+    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
+    command += [str(path.resolve()) for path in first]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        command.append("--allow-root")
+    # So that `scimlab check` works in its terminal with no environment activated.
+    search = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": search}) as lab:
+        while True:
+            try:
+                return lab.wait()
+            except KeyboardInterrupt:  # JupyterLab gets it too, and asks whether to stop
+                continue
+
+
+if __name__ == "__main__":
+    sys.exit(open_lab(Path(sys.argv[1])))

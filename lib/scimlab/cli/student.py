@@ -1,0 +1,113 @@
+"""Commands for students and self-learners."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scimlab.cli.console import console
+
+if TYPE_CHECKING:
+    from scimlab.classroom.selfcheck import Checked
+
+STYLES = {"right": "green", "wrong": "red", "crashed": "yellow"}
+
+
+def study(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("scimlab-study"),
+    lab: Annotated[bool, typer.Option(help="Open JupyterLab on the notebooks.")] = True,
+) -> None:
+    """Lay out the course's notebooks and open them. Your work is never overwritten."""
+    from collections import Counter
+
+    from scimlab.classroom.lab import open_lab
+    from scimlab.classroom.study import lay_out
+
+    outcomes = lay_out(folder)
+    counts = ", ".join(f"{count} {word}" for word, count in Counter(outcomes.values()).items())
+    console.print(f"The notebooks are in {folder.resolve()} ({counts}).")
+    for path in (path for path, outcome in outcomes.items() if outcome == "outdated"):
+        console.print(
+            f"{path} has a new version. To move your answers into it: scimlab check --mend"
+        )
+    if lab:
+        raise typer.Exit(open_lab(folder))
+
+
+def check(
+    path: Annotated[Path, typer.Argument(help="A notebook, an assignment or the course.")] = Path(),
+    pack: Annotated[bool, typer.Option("--pack", help="Also write the zip to hand in.")] = False,
+    mend: Annotated[bool, typer.Option("--mend", help="First rebuild damaged notebooks.")] = False,
+) -> None:
+    """Run notebooks from a clean kernel, and show each exercise's state and your points."""
+    from scimlab.classroom import selfcheck
+
+    paths = selfcheck.notebooks_at(path)
+    folders = sorted({notebook.parent for notebook in paths})
+    for notebook in paths if mend else []:
+        if backup := selfcheck.mend(notebook):
+            console.print(f"Mended {notebook}. The file as it was: {backup}")
+    everything = []
+    with console.status("Running your notebooks"):
+        for checked in selfcheck.check(paths):
+            everything.append(checked)
+            _show(checked, briefly=len(folders) > 1)
+    _sum_up(everything)
+    for folder in folders if pack else []:
+        archive, left_out = selfcheck.pack(folder)
+        too_large = f" (without {', '.join(left_out)}: too large)" if left_out else ""
+        console.print(f"Hand in {archive}{too_large}", style="bold")
+    raise typer.Exit(0 if all(checked.passed for checked in everything) else 1)
+
+
+def _show(checked: "Checked", briefly: bool) -> None:
+    from scimlab.checks.core.show import SIGNS
+
+    signs = {str(state): sign for state, sign in SIGNS.items()} | {"written": "✎"}
+    if briefly:
+        progress = "".join(signs[line.state] for line in checked.lines)
+        console.print(f"{checked.path!s:56} {progress:10} {_points([checked])}")
+    else:
+        console.print(str(checked.path), style="bold")
+    for line in [] if briefly else checked.lines:
+        score = f"{line.score:g}" if line.automatic else "?"
+        text = f"  {signs[line.state]} {line.id:32} {line.state:14} {score:>2}/{line.points:g}"
+        console.print(text, style=STYLES.get(line.state))
+        for part in line.message.splitlines() if line.state in ("wrong", "crashed") else []:
+            console.print(f"      {part}")
+    if checked.damage:
+        console.print(f"  This notebook is damaged. {' '.join(checked.damage)}", style="yellow")
+
+
+def _points(notebooks: list["Checked"]) -> str:
+    tests = [line for checked in notebooks for line in checked.lines if line.automatic]
+    return f"{sum(line.score for line in tests):g} of {sum(line.points for line in tests):g}"
+
+
+def _sum_up(everything: list["Checked"]) -> None:
+    lines = [(checked.path, line) for checked in everything for line in checked.lines]
+    written = sum(line.points for _, line in lines if not line.automatic)
+    by_hand = (
+        f" Written answers, which a person marks, are worth {written:g} more." if written else ""
+    )
+    console.print(f"\n{_points(everything)} automatic points.{by_hand}", style="bold")
+    for path, line in lines:
+        if line.state not in ("right", "written"):
+            console.print(f"Next: {line.id} in {path} ({line.state}).")
+            break
+
+
+def reveal(
+    exercise: Annotated[str, typer.Argument(metavar="ID", help="As `scimlab check` shows it.")],
+) -> None:
+    """Show the worked solution of one exercise, or the model answer to one written question."""
+    from rich.syntax import Syntax
+
+    from scimlab.classroom.study import worked_solution
+
+    id, cell = worked_solution(exercise)
+    console.print(f"{id}\n", style="bold")
+    is_code = cell.cell_type == "code"
+    console.print(
+        Syntax("", "python", theme="ansi_light").highlight(cell.source) if is_code else cell.source
+    )
