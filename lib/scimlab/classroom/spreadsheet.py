@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,6 +23,6 @@ def _cell(value: object) -> object:
     if isinstance(value, float):
         # Twelve digits hide the rounding of sums such as 0.1 + 0.2.
         return f"{value + 0.0:.12g}" if math.isfinite(value) else None
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+    if isinstance(value, str) and re.match(r"\s*[=+@-].", value, re.DOTALL):
         return f"'{value}"
     return value

@@ -1,11 +1,12 @@
 """Take in a pile of submissions: open the source, find whose each bundle is, and store it."""
 
 import contextlib
+import os
 import re
+import sys
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -31,10 +32,12 @@ def collect(course: Course, assignment: str, source: Path) -> list[str]:
     others = [name for name in course.assignments() if name != assignment]
     sorter = Sorter(assignment, [assignment, *titles], others, lambda x: bool(people.called(x)))
     with _opened(course, assignment, source) as found:
-        sorter.sort(found)
+        forged = _forged(_inbound(course, source), assignment, people)
+        sorter.sort(entry for entry in found if entry.parts[0] not in forged)
         bundles = _with_user_names(list(sorter.bundles.values()))
         owned, notes = assign(people, assignment, bundles)
         people.save()
+        notes += [f"{name} belongs to {owner}, and was left out." for name, owner in forged.items()]
         notes += [f"{name} matches nobody, and was left out." for name in sorter.strays]
         for student, own in sorted(owned.items()):
             try:
@@ -91,6 +94,22 @@ def _in_folder(folder: Path, assignment: str, course: Course) -> Iterator[Entry]
             yield from entries.at_path(path, (path.name,))
 
 
+def _forged(inbound: Path, assignment: str, people: People) -> dict[str, str]:
+    """Return the exchange's folders that one student made in another's name, with their makers."""
+    if sys.platform == "win32":
+        return {}
+    labels = {path: label for path in inbound.glob("*+*+*") if (label := system_label(path.name))}
+    known = {label.sender.user for label in labels.values()} | people.by_id.keys()
+    forged = {}
+    for path, label in labels.items():
+        # A copy of the exchange is all the instructor's, and a shared disk may name no owner.
+        with contextlib.suppress(KeyError, OSError):
+            is_foreign = label.assignment == assignment and path.stat().st_uid != os.getuid()
+            if is_foreign and (owner := path.owner()) in known and owner != label.sender.user:
+                forged[path.name] = owner
+    return forged
+
+
 def _receipt(bundle: Bundle) -> str:
     """Return the lines above the part of a Blackboard receipt that the student writes."""
     text = bundle.receipt.head().decode("utf-8-sig", "replace") if bundle.receipt else ""
@@ -128,9 +147,10 @@ def _take(course: Course, assignment: str, student: str, bundles: list[Bundle]) 
     files = [e for bundle in bundles if bundle.attempt == last.attempt for e in bundle.entries]
     # Only we write the time: a student's own timestamp.txt would make late work punctual.
     files = [e for e in files if e.danger or e.parts[0].lower() != store.TIMESTAMP]
-    record = store.Record(last.sender.system, late=last.late)
-    if last.upload or last.sender.system == "blackboard":
-        record = replace(record, rank=last.attempt or f"{last.upload:020}")
+    rank = f"{last.upload:020}" if last.upload else last.attempt
+    if time and last.sender.system != "blackboard":
+        rank = times.format_stamp(time)
+    record = store.Record(last.sender.system, rank, last.late)
     notes = [store.put(course, assignment, student, files, record, time)]
     if last.sender.system == "blackboard" and not time:
         notes.append(

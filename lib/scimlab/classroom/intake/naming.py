@@ -14,10 +14,10 @@ CANVAS = re.compile(
 # Moodle, mod/assign/classes/downloader.php: the full name, a number that holds for this one
 # assignment, and the plugin. Then comes a folder's end or the file's own name.
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<user>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-# Blackboard: the assignment's title, the user name, the local time, then the file's own name,
-# or ".txt" for the receipt.
+# Blackboard: the assignment's title, the user name, "attempt" in any language, the local time,
+# then the file's own name, or ".txt" for the receipt.
 BLACKBOARD = re.compile(
-    r"(?P<user>.+_.+?)_(?:attempt|poging|intento|tentative|tentativa|Versuch)_"
+    r"(?P<user>.+_.+?)_[^\W\d_]+_"
     r"(?P<attempt>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
 # nbgrader, exchange/default/submit.py. The random ending is optional.

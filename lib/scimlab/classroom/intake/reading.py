@@ -45,13 +45,15 @@ def read_submission(
     if not folder.is_dir():
         return Submission(student, "missing")
     record = store.record_in(folder)
-    submission = Submission(student, record.status)
+    submission = Submission(student, "ready")
     try:
         submission.timestamp = store.timestamp_in(folder)
-        if record.status == "ready":
-            _read(submission, list(entries.in_folder(folder)), released)
+        found = [e for e in entries.in_folder(folder) if e.name != store.TIMESTAMP]
+        # Nothing of a refused submission is copied, so any file there is the instructor's remedy.
+        if record.status == "ready" or not all(entry.is_ignored for entry in found):
+            _read(submission, found, released)
         else:
-            submission.notes.append(record.reason)
+            submission.status, submission.notes = record.status, [record.reason]
     except Refused as error:
         submission.status, submission.notes = "refused", [str(error)]
     except OSError as error:
@@ -64,7 +66,7 @@ def read_submission(
 
 
 def other_files(folder: Path) -> dict[str, bytes]:
-    """Return the files beside a submission's notebooks, by relative path, as far as limits allow."""
+    """Return the files beside a submission's notebooks, by relative path, within the limits."""
     found = [e for e in entries.in_folder(folder) if not e.danger and not e.is_ignored]
     return _beside([entry for entry in found if entry.suffix != ".ipynb"], [()], [])
 

@@ -24,7 +24,7 @@ NOT_STUDENTS = {"points possible", "student, test", "test student"}
 
 @dataclass
 class Row:
-    """``has_id`` says that the roster gave the id, which is otherwise made from what it did give."""
+    """``has_id`` is false where the roster gave no id, and one was made from the rest."""
 
     line: int
     person: Person
@@ -41,17 +41,22 @@ def import_roster(course: Course, path: Path) -> list[str]:
         raise CourseError(f"{path} has a header but no students.")
     people = People(course)
     sound, notes = _sound(rows, path)
+    if not sound:
+        raise CourseError(f"No row of {path} can be used. {notes[0]}")
     lines = {row.line for row in sound}
     people.doubtful = sorted({row.person.name for row in rows if row.line not in lines})
     namesakes = Counter(spelling for row in rows for spelling in spellings(row.person.name))
     unlisted = defaultdict(set)
     for id in people.unlisted:
-        for spelling in spellings(people.by_id[id].name):
+        # An id made from a Canvas file's name is that name and a number.
+        for spelling in spellings(people.by_id[id].name or re.sub(r"_\d+$", "", id)):
             unlisted[spelling].add(id)
     taken = {id for row in sound if row.has_id for id in people.under(_key(row.person.id))}
     for row in sound:
         names = [name for name in spellings(row.person.name) if namesakes[name] == 1]
         by_name = set().union(*(unlisted[name] for name in names))
+        if names and not (row.has_id or row.person.email):
+            by_name |= people.with_name(row.person.name) & people.listed
         id = _known_as(row, people, taken, by_name)
         if id is None:
             notes.append(f"Line {row.line} of {path.name} was left out: its id is another's.")

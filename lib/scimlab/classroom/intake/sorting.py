@@ -30,7 +30,7 @@ class Bundle:
 
 @dataclass
 class Sorter:
-    """``titles`` are the names of the assignment and its notebooks; ``others`` other assignments."""
+    """``titles`` name the assignment and its notebooks, and ``others`` the other assignments."""
 
     assignment: str
     titles: list[str]

@@ -40,6 +40,7 @@ class Record:
     system: str = ""
     rank: str = ""
     late: bool = False
+    timed: bool = False
     modified: float = 0.0
     digest: str = ""
     earlier: list[str] = field(default_factory=list)
@@ -86,12 +87,13 @@ def put(
     """Store a submission unless it is there already or is older. Returns a note, if one is due."""
     target = course.folder("submitted", assignment, student)
     record = replace(record, modified=max((entry.modified for entry in entries), default=0.0))
+    record.timed = timestamp is not None
     entries = _examine(entries, record)
     note = None
     if target.exists() or target.is_symlink():
         old, old_time = _present(target), timestamp_in(target)
         is_newer = _is_newer(record, timestamp, old, old_time)
-        if record.digest == old.digest and not (is_newer and timestamp):
+        if record.digest == old.digest and not is_newer:
             return None
         if is_newer is None:
             is_newer = record.digest not in old.earlier
@@ -114,7 +116,7 @@ def put(
 
 
 def finish_interrupted(course: Course, assignment: str) -> None:
-    """Move whole submissions into place. A folder is swapped in two steps, so one may be waiting."""
+    """Move whole submissions into place. A swap takes two steps, so a kill may leave one."""
     for ready in list((_desk(course, assignment) / "ready").glob("*")):
         target = course.folder("submitted", assignment, ready.name)
         if target.exists() or target.is_symlink():
@@ -165,12 +167,11 @@ def _is_newer(
     new: Record, new_time: datetime | None, old: Record, old_time: datetime | None
 ) -> bool | None:
     """Return whether ``new`` came after ``old``, or nothing if the sources do not say."""
+    # A time that was in doubt is now known. One that the instructor took away stays away.
+    if new.digest == old.digest and new_time and not (old.timed or old_time):
+        return True
     if new.rank and old.rank and new.system == old.system:
-        if new.rank != old.rank:
-            return new.rank > old.rank
-        # The same attempt again may bring a time that was in doubt, or mend a damaged download.
-        is_better = (new_time and not old_time) or old.status != "ready"
-        return True if is_better and (new.digest != old.digest or not old_time) else None
+        return None if new.rank == old.rank else new.rank > old.rank
     if new_time and old_time and new_time != old_time:
         return new_time > old_time
     return None

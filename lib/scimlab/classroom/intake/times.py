@@ -25,7 +25,8 @@ def blackboard_time(attempt: str, receipt: str, zone: str | None) -> datetime | 
     """Return the time of an attempt, or nothing if its zone is in doubt.
 
     File names hold a clock time, and the receipt ends its date with a zone's abbreviation. Where
-    that is absent or has several meanings, as CST has, the course's ``zone`` decides.
+    that is absent or has several meanings, as CST has, the course's ``zone`` decides. Failing that
+    this computer's does, if it is one of the meanings.
     """
     try:
         clock = datetime.strptime(attempt, "%Y-%m-%d-%H-%M-%S")
@@ -40,7 +41,7 @@ def blackboard_time(attempt: str, receipt: str, zone: str | None) -> datetime | 
     offsets = _offsets(clock.date()).get(found[1], set()) if found else set()
     if len(offsets) == 1:
         return clock - next(iter(offsets))
-    if zone and (place := tz.gettz(zone)):
+    if (zone or offsets) and (place := tz.gettz(zone)):
         local = clock.replace(tzinfo=place)
         if not offsets or local.utcoffset() in offsets:
             return local.astimezone(UTC).replace(tzinfo=None)
