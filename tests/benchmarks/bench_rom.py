@@ -47,8 +47,7 @@ def pod():
 
 def dmd():
     warnings.simplefilter("ignore")
-    result = forecast_clip(CLIP)
-    series = result.pod.transform(result.frames)[:, :11]
+    series = forecast_clip(CLIP).reduced.series[:, :11]
     for label, rows in [("660 steps", series[:660]), ("6600 steps", np.vstack([series] * 6))]:
         ours, fitted = timed(partial(DMD(40, rank=100).fit, rows), 3)
         peer, other = timed(partial(pydmd.HankelDMD(svd_rank=100, d=40).fit, rows.T), 3)

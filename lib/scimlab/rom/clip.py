@@ -1,48 +1,15 @@
-"""From a video file to a forecast of it, and how to score one."""
+"""From a video file to a forecast of it."""
 
 import math
 import os
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from scimlab.rom.committee import Committee
 from scimlab.rom.motion import MIN_FRAMES, Motion, find_motion
-from scimlab.rom.pod import POD
+from scimlab.rom.reduced import ReducedClip, relative_error, split_points
 from scimlab.rom.video import Crop, Video, is_still, read_video
-from scimlab.validation import finite_array, whole_number
-
-_ENERGY, _MAX_MODES = 0.98, 24
-_MAX_SNAPSHOTS = 1200  # more add time and memory to the basis, and no accuracy
-
-
-def split_points(count: int) -> tuple[int, int]:
-    """Return where training and validation end, for a 60/20/20 split of ``count`` frames in time.
-
-    >>> split_points(1113)
-    (667, 890)
-    """
-    count = whole_number("count", count, minimum=3)
-    return count * 3 // 5, count * 4 // 5
-
-
-def relative_error(forecast: ArrayLike, truth: ArrayLike, still: ArrayLike) -> float:
-    """Return the mean squared error of ``forecast`` over that of always showing ``still``.
-
-    ``forecast`` and ``truth`` are ``(time, ...)``, and ``still`` is one frame, usually the mean
-    training frame. Above 1 is worse than no forecast at all, and one that blew up scores infinity.
-
-    >>> relative_error([[1.0], [2.0]], [[1.0], [3.0]], [2.0])
-    0.5
-    """
-    truth = finite_array("truth", truth)
-    forecast, still = np.asarray(forecast, float), finite_array("still", still, truth.shape[1:])
-    if forecast.shape != truth.shape:
-        raise ValueError(f"forecast must have shape {truth.shape}, got {forecast.shape}")
-    with np.errstate(all="ignore"):
-        error = np.mean((forecast - truth) ** 2) / np.mean((still - truth) ** 2)
-    return math.inf if np.isnan(error) else float(error)
 
 
 def survey_clip(path: str | os.PathLike) -> tuple[Video, Motion]:
@@ -66,9 +33,9 @@ class ClipForecast:
     period : float
         In frames.
     fps : float
-    pod : POD
+    reduced : ReducedClip
     model : Committee
-        It forecasts the coefficients of ``pod``.
+        It forecasts ``reduced.series``.
     """
 
     frames: np.ndarray
@@ -78,15 +45,14 @@ class ClipForecast:
     crop: Crop
     period: float
     fps: float
-    pod: POD
+    reduced: ReducedClip
     model: Committee
 
     @property
     def validation_error(self) -> float:
         """The `relative_error` of ``validation``, against the mean training frame."""
-        still = self.frames[: self.train_end].mean(axis=0, dtype=float)
         truth = self.frames[self.train_end : self.validation_end]
-        return relative_error(self.validation, truth, still)
+        return relative_error(self.validation, truth, self.reduced.pod.mean_)
 
 
 def forecast_clip(
@@ -113,19 +79,20 @@ def forecast_clip(
     (37, True)
     """
     video = read_video(path, crop=survey_clip(path)[1].crop if crop is None else crop)
-    training = _training_frames(video, path)
-    train_end, validation_end = split_points(len(video.frames))
-    period = find_motion(training).period
-
-    snapshots = training
-    if train_end > _MAX_SNAPSHOTS:
-        snapshots = np.random.default_rng(seed).choice(training, _MAX_SNAPSHOTS, replace=False)
-    pod = POD(energy=_ENERGY, max_modes=_MAX_MODES).fit(snapshots)
-    series = pod.transform(training)
-    model = Committee(period, seed=seed).fit(series)
-    forecast = pod.inverse_transform(model.forecast(series, validation_end - train_end)).clip(0, 1)
+    period = find_motion(_training_frames(video, path)).period
+    clip = ReducedClip(video.frames, energy=0.98, seed=seed)
+    model = Committee(period, seed=seed).fit(clip.train)
+    forecast = model.forecast(clip.train, clip.validation_end - clip.train_end)
     return ClipForecast(
-        video.frames, train_end, validation_end, forecast, video.crop, period, video.fps, pod, model
+        frames=video.frames,
+        train_end=clip.train_end,
+        validation_end=clip.validation_end,
+        validation=clip.rebuild(forecast).clip(0, 1),
+        crop=video.crop,
+        period=period,
+        fps=video.fps,
+        reduced=clip,
+        model=model,
     )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from scimlab.rom.video import Crop
 
 WIDTH, HEIGHT, FPS = 270, 480, 30
-SPRING_CROP: Crop = (84, 116, 140, 300)
+SPRING_CROP: Crop = (72, 126, 168, 312)
 _ANCHOR_X, _ANCHOR_Y, _REST_Y = 100.0, 146.0, 254.0
 _HALF_WIDTH, _HALF_HEIGHT, _COILS = 6.0, 10.0, 20
 

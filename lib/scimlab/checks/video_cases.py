@@ -1,0 +1,135 @@
+"""What the checks of the video lessons share: small videos, and the trial of a trained stepper."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from scimlab import data
+from scimlab.checks import Answer, Case, Wrong, as_array, as_parts
+from scimlab.checks.core.models import keras_model, layer_kinds, predictions
+from scimlab.forecast import windows
+from scimlab.rom import ReducedClip, read_video
+from scimlab.rom.render import SPRING_CROP, Scene, render
+
+LIBRARY = ["scimlab.rom"]
+TRAINERS = [*LIBRARY, "scimlab.forecast.fit_network", "scimlab.forecast.fit_precise"]
+_RECURRENT = {"LSTM", "LSTMCell", "GRU", "SimpleRNN", "RNN"}
+
+
+def small_frames(case: Case, count: int = 9, shape: tuple[int, int] | None = None) -> np.ndarray:
+    """Return ``(count, h, w)`` frames, never square: a background and modes of falling weight."""
+    rng = case.rng()
+    shape = shape or (4 + case.number, 7 + case.number)
+    weights = 0.1 * 0.7 ** np.arange(8)
+    modes = rng.standard_normal((8, *shape))
+    motion = np.tensordot(rng.standard_normal((count, 8)) * weights, modes, axes=1)
+    return rng.uniform(0.4, 0.8, shape) + motion + rng.normal(0, 0.003, motion.shape)
+
+
+def with_signs_of(truth: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Flip the ``columns`` that point away from those of ``truth``: a mode's sign is free."""
+    return columns * np.where(np.sum(truth * columns, axis=0) < 0, -1, 1)
+
+
+@functools.lru_cache(maxsize=4)
+def _spring(hidden_seed: int | None) -> ReducedClip:
+    if hidden_seed is None:
+        return ReducedClip(read_video(data.path("spring.mp4"), crop=SPRING_CROP).frames, 11)
+    rng = np.random.default_rng(hidden_seed)
+    scene = Scene(period=rng.uniform(35, 38), phase=rng.uniform(0, 2 * np.pi), seed=hidden_seed)
+    shrink = functools.partial(cv2.resize, dsize=(30, 80), interpolation=cv2.INTER_AREA)
+    return ReducedClip(np.stack([*map(shrink, render(scene, SPRING_CROP))]) / 255, 11)
+
+
+def spring(case: Case) -> ReducedClip:
+    """Return the course's clip or, for a hidden case, one with another period, phase and wall."""
+    return _spring(case.seed if case.hidden else None)
+
+
+@dataclass(frozen=True)
+class StepperTrial:
+    """A learning exercise. The answer gets training pairs only, and the probe runs its model.
+
+    A model with a window of 1 gets rows and is judged one step ahead. Any other gets windows and
+    is judged running free. Its error must be below ``mark``.
+    """
+
+    window: int
+    mark: float
+    lstm: bool = False
+
+    def probe(self, answer: Answer, case: Case) -> list[Any]:
+        clip = spring(case)
+        inputs, targets = windows(clip.train, self.window)
+        unseen = windows(clip.series[: clip.validation_end], self.window)[0][len(inputs) :]
+        if self.window == 1:
+            inputs, unseen = inputs[:, 0], unseen[:, 0]
+        model = keras_model(answer(inputs, targets, case.seed))
+        one_step = _rows(predictions(model, unseen), clip, "your model's output")
+        free = clip.free_run(model, self.window)
+        answer.keep(model=model, clip=clip, window=self.window, one_step=one_step, free=free)
+        return [layer_kinds(model), one_step, free]
+
+    def judge(self, got: Any, case: Case) -> str:
+        clip = spring(case)
+        layers, one_step, free = as_parts(got, "layers", "one_step", "free")
+        self._judge_layers(layers if isinstance(layers, list) else [])
+        one_step = _rows(one_step, clip, "your model's output")
+        if one_step.min() >= 0 or 0.9 < np.abs(one_step).max() <= 1:
+            raise Wrong(
+                "output-squashed",
+                f"Your model's outputs stay between {one_step.min():.2f} and {one_step.max():.2f}, "
+                "but the coefficients go well beyond. The last layer needs no activation.",
+            )
+        near = clip.error(one_step)
+        if near > (self.mark if self.window == 1 else 0.5):
+            raise Wrong(
+                "undertrained",
+                f"Even one step ahead, your error is {near:.2f} of the still picture's. Is the "
+                "model trained, for long enough, and with a sensible learning rate?",
+            )
+        if self.window == 1:
+            _require_nonlinear(clip, one_step)
+            return f"One step ahead, your validation error is {near:.3f} of the still picture's."
+        far = clip.error(_rows(free, clip, "your model's free run"))
+        if far > self.mark:
+            raise Wrong(
+                "drifts",
+                f"One step ahead your error is {near:.2f}, but running free it is {far:.3g}, and "
+                f"it must be below {self.mark}. Train on noisy inputs, so that the model learns "
+                "to come back from its own errors, and let the learning rate decay.",
+                functools.partial(_draw, clip, np.asarray(free)),
+            )
+        return f"Running free, your validation error is {far:.3f} of the still picture's."
+
+    def _judge_layers(self, layers: list[Any]) -> None:
+        kinds = set(map(str, layers))
+        if self.lstm and not kinds & {"LSTM", "LSTMCell"}:
+            raise Wrong("no-lstm", "Your model has no `LSTM` layer.")
+        if not self.lstm and kinds & _RECURRENT:
+            raise Wrong("recurrent", "This exercise asks for `Dense` layers, not recurrent ones.")
+        if not self.lstm and layers.count("Dense") < 2:
+            raise Wrong("no-hidden-layer", "Your model needs a hidden `Dense` layer.")
+
+
+def _rows(value: Any, clip: ReducedClip, what: str) -> np.ndarray:
+    return as_array(value, clip.series[clip.span()].shape, what)
+
+
+def _require_nonlinear(clip: ReducedClip, outputs: np.ndarray) -> None:
+    inputs = clip.series[clip.train_end - 1 : clip.validation_end - 1]
+    design = np.column_stack([inputs, np.ones(len(inputs))])
+    if np.abs(design @ np.linalg.lstsq(design, outputs)[0] - outputs).max() < 1e-4:
+        raise Wrong(
+            "linear",
+            "Your model is linear: without an activation, its layers collapse into one matrix.",
+        )
+
+
+def _draw(clip: ReducedClip, free: np.ndarray) -> Any:
+    from scimlab.plots.video_forecasts import coefficient
+
+    return coefficient(clip, {"yours": free})

@@ -1,0 +1,173 @@
+"""Checks for "Reduced-order models 3": delays, DMD, two networks with memory, and tuning."""
+
+from typing import Any
+
+import numpy as np
+
+from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, agrees, as_number, as_parts
+from scimlab.checks.video_cases import LIBRARY, TRAINERS, StepperTrial
+from scimlab.forecast import windows
+
+check = Checklist()
+
+
+def _to_window(case: Case) -> tuple[np.ndarray, int]:
+    return case.rng().standard_normal((14 + case.number, 2 + case.number)), (5, 1, 7)[case.number]
+
+
+check.compare(
+    "rom-windows",
+    "make_windows",
+    inputs=_to_window,
+    truth=windows,
+    what=("inputs", "targets"),
+    off_limits=["scimlab.forecast.windows"],
+    mistakes=[
+        Mistake(
+            "target-inside",
+            "Each target is the last row of its own window, so a model would only have to copy "
+            "it. The target is the row after the window.",
+            lambda series, window: (windows(series, window)[0], series[window - 1 : -1]),
+        ),
+        Mistake(
+            "newest-first",
+            "Your windows run backwards in time. Put the oldest row first.",
+            lambda series, window: (windows(series, window)[0][:, ::-1], series[window:]),
+        ),
+        Mistake(
+            "last-pair-lost",
+            "One pair is missing. The very last row of the series is a target too.",
+            lambda series, window: windows(series[:-1], window),
+        ),
+        Mistake(
+            "axes-swapped",
+            "Your windows are (modes, window). Time comes before the modes.",
+            lambda series, window: (windows(series, window)[0].swapaxes(1, 2), series[window:]),
+        ),
+    ],
+)
+
+
+def _ringing(case: Case) -> tuple[np.ndarray]:
+    rng, n = case.rng(), 3 + case.number
+    matrix = 0.9 * np.linalg.qr(rng.standard_normal((n, n))).Q
+    series = rng.standard_normal((40, n))
+    for k in range(1, len(series)):
+        series[k] += series[k - 1] @ matrix
+    return (series,)
+
+
+check.compare(
+    "rom-dmd",
+    "dmd_matrix",
+    inputs=_ringing,
+    truth=lambda series: np.linalg.lstsq(series[:-1], series[1:])[0],
+    what="your matrix",
+    atol=1e-5,
+    off_limits=[*LIBRARY, "scimlab.forecast.fit_linear", "pydmd"],
+    mistakes=[
+        Mistake(
+            "backwards",
+            "Your matrix steps back in time: the two sides of the equation have changed places.",
+            lambda series: np.linalg.lstsq(series[1:], series[:-1])[0],
+        ),
+        Mistake(
+            "no-shift",
+            "You get the identity, since you map each row to itself. Shift one side by a row.",
+            lambda series: np.eye(series.shape[1]),
+        ),
+        Mistake(
+            "for-columns",
+            "Your matrix acts on columns, `M @ a`. Here states are rows, and a step is `a @ M`.",
+            lambda series: np.linalg.lstsq(series[:-1], series[1:])[0].T,
+        ),
+        Mistake(
+            "wraps-round",
+            "You pair the last row with the first, which does not follow it.",
+            lambda series: np.linalg.lstsq(series, np.roll(series, -1, axis=0))[0],
+        ),
+    ],
+)
+
+for _id, _function, _trial in [
+    ("rom-delay-network", "fit_delay_network", StepperTrial(window=40, mark=0.35)),
+    ("rom-lstm", "fit_lstm", StepperTrial(window=40, mark=0.7, lstm=True)),
+]:
+    check.add(
+        _id, _function, probe=_trial.probe, judge=_trial.judge, trains=True, off_limits=TRAINERS
+    )
+
+_PARTS = "train", "validation", "test"
+
+
+def _contest(case: Case) -> tuple[list[int], dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """Settings, the three parts, and each setting's error on each. Each part has its own winner."""
+    rng = case.rng()
+    settings = sorted(rng.choice(np.arange(10, 90), 6, replace=False).tolist())
+    parts = {name: rng.standard_normal((6, 2)) for name in _PARTS}
+    errors = {name: rng.uniform(0.3, 1.5, len(settings)) for name in _PARTS}
+    for name, winner in zip(_PARTS, 1 + rng.permutation(4), strict=False):
+        errors[name][winner] = rng.uniform(0.1, 0.2)
+    return settings, parts, errors
+
+
+def _probe_tuning(answer: Answer, case: Case) -> list[Any]:
+    settings, parts, errors = _contest(case)
+    learned_from, watched = set(), set()
+
+    def name_of(rows: Any) -> str:
+        return next((name for name, part in parts.items() if np.array_equal(rows, part)), "other")
+
+    class Model:
+        def __init__(self, setting: int) -> None:
+            self.index = settings.index(setting)
+
+    def fit(setting: int, data: Any, watch: Any) -> Model:
+        learned_from.add(name_of(data))
+        watched.add(name_of(watch))
+        return Model(setting)
+
+    def score(model: Model, data: Any) -> float:
+        if not isinstance(model, Model) or name_of(data) == "other":
+            raise Wrong("score-arguments", "`score` takes a model from `fit` and one of the parts.")
+        return float(errors[name_of(data)][model.index])
+
+    result = answer(settings, fit, score, *parts.values())
+    return [result, ", ".join(sorted(learned_from)), ", ".join(sorted(watched))]
+
+
+def _judge_tuning(got: Any, case: Case) -> None:
+    settings, _, errors = _contest(case)
+    result, learned_from, watched = as_parts(got, "result", "learned_from", "watched")
+    best, error = as_parts(result, "best", "test_error")
+    best, error = as_number(best, "your `best`"), as_number(error, "your `test_error`")
+    if "test" in str(watched):
+        raise Wrong(
+            "stops-on-test",
+            "Your training watches the test data to decide when to stop. That fits the number of "
+            "epochs to the test, so its error is no longer that of unseen data.",
+        )
+    if (str(learned_from), str(watched)) != ("train", "validation"):
+        raise Wrong("fit-data", "Each model should learn from `train`, and watch `validation`.")
+    winners = {name: settings[errors[name].argmin()] for name in _PARTS}
+    if best == winners["test"]:
+        raise Wrong(
+            "chosen-on-test",
+            "Your choice follows the test errors. The best of several test errors is partly luck, "
+            "and promises more than the model will keep. Choose on validation.",
+        )
+    if best == winners["train"]:
+        raise Wrong("chosen-on-train", "You choose by training error, which rewards memorising.")
+    if best != winners["validation"]:
+        raise Wrong("not-the-best", f"{best:g} is not the setting of least validation error.")
+    index = errors["validation"].argmin()
+    if agrees(error, errors["validation"][index]):
+        raise Wrong(
+            "reports-validation",
+            "You report the validation error. The winner was picked for it, so it flatters.",
+        )
+    if not agrees(error, errors["test"][index]):
+        raise Wrong("other-model", "Your test error is not that of the model that you chose.")
+
+
+check.add("rom-tune", "tune", probe=_probe_tuning, judge=_judge_tuning)

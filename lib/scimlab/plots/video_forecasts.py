@@ -1,0 +1,174 @@
+"""Pictures of forecasts of a video, given as rows of scaled coefficients of a `ReducedClip`."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from PIL import Image
+
+from scimlab.plots.style import BLACK, BLUE, CYCLE, GREEN, GREY, ORANGE, Picture, panels
+from scimlab.plots.video import picture_grid
+from scimlab.rom import DMD, ReducedClip
+
+_ERROR = "error / still picture's"
+
+
+def _numbers(clip: ReducedClip, span: str) -> np.ndarray:
+    return np.arange(len(clip.frames))[clip.span(span)]
+
+
+def split(clip: ReducedClip) -> Picture:
+    """Draw the first coefficient over the whole clip, coloured by part."""
+    figure, axis = panels(size=(8.4, 2.4))
+    parts = np.split(np.arange(len(clip.series)), [clip.train_end, clip.validation_end])
+    for label, numbers in zip(["training", "validation", "test"], parts, strict=True):
+        axis.plot(numbers, clip.series[numbers, 0], lw=1, label=label)
+    axis.set(xlabel="frame", ylabel="$a_1$ (scaled)")
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    return figure
+
+
+def coefficient(
+    clip: ReducedClip, forecasts: Mapping[str, np.ndarray], span: str = "validation"
+) -> Picture:
+    """Draw each forecast of the first coefficient against the truth, with its error in pixels."""
+    count = len(forecasts)
+    figure, axes = panels(count, size=(7.6, 0.6 + 1.45 * count), sharex=True, squeeze=False)
+    numbers = _numbers(clip, span)
+    context = np.arange(max(0, numbers[0] - len(numbers) // 3), numbers[-1] + 1)
+    reach = 1.4 * np.abs(clip.series[:, 0]).max()
+    for axis, colour, (label, rows) in zip(axes[:, 0], CYCLE, forecasts.items(), strict=False):
+        axis.plot(context, clip.series[context, 0], color=GREY, lw=1, ls="--", label="truth")
+        axis.plot(numbers, rows[:, 0], color=colour)
+        axis.set(ylabel="$a_1$ (scaled)", ylim=(-reach, reach))
+        axis.set_title(f"{label}: error {clip.error(rows, span):.3g}", loc="left", fontsize=10)
+    axes[0, 0].set_title("dashed: the truth", loc="right", fontsize=9, color=GREY)
+    axes[-1, 0].set_xlabel("frame")
+    return figure
+
+
+def last_frames(clip: ReducedClip, rows: np.ndarray, span: str = "validation") -> Picture:
+    """Show the truth, the forecast and their absolute difference for the last five frames."""
+    numbers = _numbers(clip, span)[-5:]
+    truth, forecast = clip.frames[numbers], clip.rebuild(rows[-5:])
+    figure, axes = picture_grid(3, len(numbers), truth.shape[1:], margin=1.4)
+    for column, number, true, predicted in zip(axes.T, numbers, truth, forecast, strict=True):
+        column[0].set_title(f"frame {number}", fontsize=9)
+        column[0].imshow(true, cmap="gray", vmin=0, vmax=1)
+        column[1].imshow(predicted, cmap="gray", vmin=0, vmax=1)
+        image = column[2].imshow(np.abs(predicted - true), cmap="magma", vmin=0, vmax=0.5)
+    for axis, label in zip(axes[:, 0], ["truth", "forecast", "|difference|"], strict=True):
+        axis.set_ylabel(label)
+    figure.colorbar(image, ax=axes, label="|difference| in brightness", shrink=0.6)
+    return figure
+
+
+def two_futures(clip: ReducedClip) -> Picture:
+    """Draw the next change of the first coefficient against its present value."""
+    recent = clip.train[-len(clip.train) // 3 :, 0]
+    now, change = recent[:-1], np.diff(recent)
+    figure, axis = panels(size=(5.6, 3.2))
+    axis.plot(now[change > 0], change[change > 0], "^", color=BLUE, ms=4, label="about to rise")
+    axis.plot(now[change <= 0], change[change <= 0], "v", color=ORANGE, ms=4, label="about to fall")
+    axis.axhline(0, color=GREY, lw=1)
+    axis.set(xlabel="$a_1$ in this frame (scaled)", ylabel="change of $a_1$ to the next frame")
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return figure
+
+
+def errors_against(name: str, values: Sequence[int], errors: Mapping[str, Sequence]) -> Picture:
+    """Draw relative errors against a setting, such as the number of modes."""
+    figure, axis = panels(size=(7.0, 3.3))
+    for (label, curve), marker in zip(errors.items(), "os^vD", strict=False):
+        axis.plot(values, np.minimum(curve, 100), marker=marker, label=label)
+    axis.axhline(1, color=GREY, ls="--", lw=1, label="still picture")
+    axis.set(xlabel=name, ylabel=f"validation {_ERROR}", yscale="log", xticks=values)
+    figure.legend(loc="outside right upper", frameon=False)
+    return figure
+
+
+def scoreboard(errors: Mapping[str, float], span: str = "validation") -> Picture:
+    """Draw relative errors as bars: green if they beat the still picture, orange if not."""
+    figure, axis = panels(size=(7.0, 0.9 + 0.3 * len(errors)))
+    values = np.array(list(errors.values()))
+    bars = axis.barh(list(errors), values.clip(max=3.5), color=np.where(values < 1, GREEN, ORANGE))
+    axis.bar_label(bars, [f"{value:.3g}" for value in values], padding=3)
+    axis.axvline(1, color=BLACK, ls="--", lw=1, zorder=0)
+    axis.set_xlabel(f"{span} {_ERROR}")
+    axis.margins(x=0.1)
+    axis.invert_yaxis()
+    return figure
+
+
+def error_in_time(
+    clip: ReducedClip, forecasts: Mapping[str, np.ndarray], span: str = "test"
+) -> Picture:
+    """Draw each frame's mean squared error, for the forecasts, the still picture and the floor."""
+    figure, axis = panels(size=(8.6, 3.6))
+    truth, rows = clip.frames[clip.span(span)], clip.series[clip.span(span)]
+    ahead = np.arange(1, len(truth) + 1)
+
+    def draw(label: str, forecast: np.ndarray, **style: object) -> np.ndarray:
+        mse = np.mean((clip.rebuild(forecast) - truth) ** 2, axis=(1, 2))
+        axis.semilogy(ahead, mse, label=f"{label}: {clip.error(forecast, span):.3g}", **style)
+        return mse
+
+    still = draw("still picture", 0 * rows, color=GREY, ls="--", lw=1)
+    for label, forecast in forecasts.items():
+        draw(label, forecast, lw=1.2)
+    floor = draw("projection floor", rows, color=BLACK, ls=":", lw=1)
+    axis.set(xlabel="frames since the last known one", ylabel="mean squared error (brightness²)")
+    axis.set_ylim(max(floor.min() / 1.5, still.max() * 1e-4), 6 * still.max())
+    figure.legend(loc="outside right upper", frameon=False, title=f"{span} {_ERROR}")
+    return figure
+
+
+def eigenvalues(models: Mapping[str, DMD], period: float) -> Picture:
+    """Draw each DMD eigenvalue's frequency, and how much of its mode survives one period."""
+    figure, axis = panels(size=(7.0, 3.2))
+    for (label, model), marker, size in zip(models.items(), "Xo^", (8, 4, 4), strict=False):
+        values = model.eigenvalues_[model.eigenvalues_.imag >= 0]
+        cycles = np.angle(values) * period / (2 * np.pi)
+        axis.plot(cycles, np.abs(values) ** period, marker, ms=size, label=label)
+    axis.axhline(1, color=GREY, ls="--", lw=1)
+    axis.set(xlabel="cycles per bounce", ylabel="share left after one bounce", xlim=(-0.2, 6.5))
+    axis.grid(axis="x", alpha=0.3)
+    figure.legend(loc="outside right upper", frameon=False)
+    return figure
+
+
+class Animation:
+    """Truth, forecast and absolute difference side by side, as a looping GIF.
+
+    Make it the last line of a cell, or write its ``gif`` bytes to a file. The difference is shown
+    at twice its size, and at most 240 frames are played.
+    """
+
+    def __init__(self, truth: np.ndarray, forecast: np.ndarray, fps: float = 30.0) -> None:
+        truth, forecast = truth[:240], forecast[:240].clip(0, 1)
+        gutter = np.ones((*truth.shape[:2], 2))
+        difference = (2 * np.abs(forecast - truth)).clip(0, 1)
+        film = np.concatenate([truth, gutter, forecast, gutter, difference], axis=2)
+        # Sixteen greys keep the file small enough to live in a notebook.
+        first, *rest = map(Image.fromarray, (17 * np.rint(15 * film)).astype(np.uint8))
+        file = io.BytesIO()
+        # Browsers slow down a GIF whose frames last less than 20 ms.
+        timing = {"duration": max(20, round(1000 / fps)), "loop": 0}
+        first.save(file, "GIF", save_all=True, append_images=rest, **timing)
+        self.gif = file.getvalue()
+        self._width = round(first.width * min(640 / first.width, 320 / first.height))
+
+    def __repr__(self) -> str:
+        return "<An animation of truth, forecast and difference>"
+
+    def _repr_html_(self) -> str:
+        labels = "".join(
+            f'<span style="display:inline-block;width:33%;text-align:center">{label}</span>'
+            for label in ("truth", "forecast", "difference")
+        )
+        return (
+            f'<div style="width:{self._width}px">{labels}<img width="{self._width}" '
+            'alt="The true video, its forecast and their difference, side by side" '
+            f'src="data:image/gif;base64,{base64.b64encode(self.gif).decode()}"></div>'
+        )
