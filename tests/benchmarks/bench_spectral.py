@@ -14,9 +14,8 @@ from scipy import optimize, special
 from timing import report, timed
 
 from scimlab import spectral
-from scimlab.spectral import TWO_LAYERS
+from scimlab.spectral import TWO_LAYERS, galerkin_matrices
 from scimlab.spectral.bessel import first_zero
-from scimlab.spectral.galerkin import galerkin_matrices
 
 
 def potentials():

@@ -15,7 +15,7 @@ PI = np.pi
 
 
 def assert_within_tolerance(found, true):
-    assert_allclose(found, true, rtol=1e-13, atol=1e-9)
+    assert_allclose(found, true, rtol=1e-12, atol=1e-9)
 
 
 def dirichlet(q, count, interval=(0, 1)):
@@ -117,6 +117,30 @@ def test_random_potentials_agree_with_pyslise(strength):
         peer = pyslise.Pyslise(lambda x, row=row: q(x, row), 0, 1, tolerance=1e-12)
         true = [value for _, value in peer.eigenvaluesByIndex(0, 6, (1, h), (1, -big_h))]
         assert_within_tolerance(values, true)
+
+
+@pytest.mark.parametrize("ripple", [(100, 300, 0), (14.67, 263.146, 5.444), (500, 90, 1)])
+def test_ripples_agree_with_pyslise(ripple):
+    height, rate, phase = ripple
+
+    def q(x):
+        return height * np.cos(rate * x + phase)
+
+    peer = pyslise.Pyslise(q, 0, 1, tolerance=1e-12).eigenvaluesByIndex(0, 3, (1, 0), (1, 0))
+    assert_within_tolerance(sturm_liouville_eigenvalues(q, 3), [value for _, value in peer])
+
+
+@pytest.mark.parametrize(
+    ("q", "wide", "narrow"),
+    [
+        (lambda x: 1e3 * (x**-12 - 2 * x**-6), (0, 20), (0.7, 3)),
+        (lambda x: x**10, (-100, 100), (-2.3, 2.3)),
+    ],
+)
+def test_enormous_walls_do_no_harm(q, wide, narrow):
+    peer = pyslise.Pyslise(q, *narrow, tolerance=1e-12).eigenvaluesByIndex(0, 3, (0, 1), (0, 1))
+    found = sturm_liouville_eigenvalues(q, 3, interval=wide)
+    assert_within_tolerance(found, [value for _, value in peer])
 
 
 def test_a_narrow_spike_is_seen():

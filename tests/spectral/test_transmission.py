@@ -8,10 +8,11 @@ from scimlab.spectral import (
     FOUR_LAYERS,
     TWO_LAYERS,
     ConvergenceError,
+    bessel_determinant,
+    galerkin_matrices,
     transmission_eigenvalues,
     transmission_spectrum,
 )
-from scimlab.spectral.galerkin import galerkin_matrices
 
 
 def full_determinant(k, m, n, interfaces):
@@ -44,8 +45,10 @@ def test_reference_values(reference):
         assert_array_equal(orders, case["orders"])
         assert_allclose(transmission_eigenvalues(*disc, order=0), case["order_0"], rtol=1e-11)
         for order, key in ((None, "galerkin_merged"), (0, "galerkin_order_0")):
-            found = transmission_eigenvalues(*disc, order=order, method="galerkin")
-            assert_allclose(found, case[key], rtol=0, atol=1e-8)
+            # A batch takes Arnoldi's method, and a single disc the dense solver.
+            for n in (case["n"], [case["n"]] * 2):
+                found = transmission_eigenvalues(n, disc[1], order=order, method="galerkin")
+                assert np.abs(found - case[key]).max() < 1e-8
 
 
 @pytest.mark.parametrize(
@@ -66,6 +69,13 @@ def test_unusual_discs_agree_with_the_full_determinant(n, interfaces):
         k for m in range(orders.max() + 4) for k in scanned_roots(m, n, interfaces, top / 8, top)
     ]
     assert_allclose(values, np.sort(true)[:8], rtol=1e-10)
+
+
+def test_the_determinant_has_the_signs_of_the_full_one():
+    k, disc = np.linspace(0.5, 9, 200), ([3, 8, 5], [0.3, 0.7])
+    assert (
+        abs(np.sign(bessel_determinant(k, *disc, 2) * full_determinant(k, 2, *disc)).sum()) == 200
+    )
 
 
 def test_a_high_order():
@@ -162,7 +172,7 @@ def test_galerkin_refuses_what_its_basis_cannot_resolve():
         ({"n": [np.nan, 4]}, "finite"),
         ({"order": -1}, "order"),
         ({"method": "fem"}, "method"),
-        ({"basis_size": 501}, "at most 500"),
+        ({"basis_size": 501, "method": "galerkin"}, "at most 500"),
     ],
 )
 def test_bad_input_is_named(change, message):

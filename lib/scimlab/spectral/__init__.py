@@ -22,7 +22,12 @@ from scimlab.spectral.sturm_liouville import (
     sturm_liouville_eigenfunctions,
     sturm_liouville_eigenvalues,
 )
-from scimlab.spectral.transmission import transmission_eigenvalues, transmission_spectrum
+from scimlab.spectral.transmission import (
+    bessel_determinant,
+    galerkin_matrices,
+    transmission_eigenvalues,
+    transmission_spectrum,
+)
 
 __all__ = [
     "FOUR_LAYERS",
@@ -32,6 +37,8 @@ __all__ = [
     "TWO_LAYERS",
     "ConvergenceError",
     "add_noise",
+    "bessel_determinant",
+    "galerkin_matrices",
     "perturbation_importance",
     "potential",
     "potential_spectra",

@@ -53,7 +53,8 @@ def roughness(samples: np.ndarray) -> np.ndarray:
 class Basis:
     """The functions on ``panels``, each with its own polynomial degree.
 
-    ``ends`` holds (h, H) of y'(0) = h y(0) and y'(1) = -H y(1). Infinity holds an end at zero.
+    ``ends`` holds (h, H) of y' = h y on the left and y' = -H y on the right. Infinity holds an end
+    at zero. If the panels stop short of such an end, every function is zero beyond them.
     """
 
     ends: tuple[float, float]
@@ -62,13 +63,18 @@ class Basis:
     halved: tuple[Panel, ...] = ()
 
     @property
+    def span(self) -> Panel:
+        return self.panels[0][0], self.panels[-1][1]
+
+    @property
     def size(self) -> int:
         return int(np.isfinite(self.ends).sum()) + sum(self.degrees) - 1
 
     def __call__(self, t: np.ndarray) -> np.ndarray:
         """Return every function at the points ``t``, shape (size, len(t))."""
         values = np.zeros((self.size, len(t)))
-        lines = np.array([1 - t, t])[np.isfinite(self.ends)]
+        rising = np.interp(t, self.span, [0, 1])
+        lines = np.array([1 - rising, rising])[np.isfinite(self.ends)]
         values[: len(lines)] = lines
         row = len(lines)
         for low, high in self.halved:
@@ -85,7 +91,8 @@ class Basis:
     def stiffness(self) -> np.ndarray:
         """Return the integrals of products of derivatives, plus the terms from the two ends."""
         free = np.isfinite(self.ends)
-        lines = (np.array([[1.0, -1.0], [-1.0, 1.0]]) + np.diag(self.ends))[free][:, free]
+        slopes = np.array([[1, -1], [-1, 1]]) / np.ptp(self.span)
+        lines = (slopes + np.diag(self.ends))[free][:, free]
         matrix = np.eye(self.size)
         matrix[: len(lines), : len(lines)] = lines
         return matrix

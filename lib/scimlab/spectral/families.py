@@ -38,8 +38,8 @@ def potential(b: ArrayLike, x: ArrayLike = POINTS) -> np.ndarray:
     >>> potential(-4, [0, 0.5]).round(3)
     array([0.632, 0.   ])
     """
-    q = np.exp(np.multiply.outer(finite_array("b", b), (finite_array("x", x) - 0.5) ** 2))
-    return np.subtract(1, q)
+    q = np.multiply.outer(finite_array("b", b), (finite_array("x", x, ("points",)) - 0.5) ** 2)
+    return np.subtract(1, np.exp(q, out=q), out=q)
 
 
 def potential_spectra(b: ArrayLike, count: int = 5) -> np.ndarray:

@@ -18,10 +18,8 @@ _KRYLOV_STEPS = 20
 _KRYLOV_RESIDUAL = 1e-7
 
 
-def galerkin_matrices(
-    n: np.ndarray, interfaces: np.ndarray, order: int, size: int = 30
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return A, B and C for one angular order, each of shape (discs, size, size).
+def assemble(n: np.ndarray, interfaces: np.ndarray, order: int, size: int) -> np.ndarray:
+    """Return A, B and C for one angular order, shape (3, discs, size, size).
 
     ``n`` has shape (discs, layers) and ``interfaces`` (discs, layers - 1).
     """
@@ -36,8 +34,7 @@ def galerkin_matrices(
     steps[:, -2], steps[:, -1] = contrast[:, -1], 1
     # n/(n - 1) = 1 + 1/(n - 1), and the 1 gives a part that is the same for every disc.
     common = whole * np.array([0, 0.5, 1])[:, None, None]
-    a, b, c = (steps @ np.concatenate([inner, whole, common], axis=1)).reshape(3, -1, size, size)
-    return a, b, c
+    return (steps @ np.concatenate([inner, whole, common], axis=1)).reshape(3, -1, size, size)
 
 
 @lru_cache(maxsize=64)
@@ -100,7 +97,8 @@ class Characteristic:
             self.spectra[order] = np.zeros((len(self.n), 2 * self.size), dtype=complex)
         hessenberg, spectra = self.hessenberg[order], self.spectra[order]
         values, hard = np.empty_like(k), np.ones(len(rows), dtype=bool)
-        if self.size > _KRYLOV_STEPS:
+        # For a single disc, the loops of Arnoldi's method would cost more than they save.
+        if self.size > _KRYLOV_STEPS and len(self.n) > 1:
             if (new := rows[hessenberg[rows, 0, 1] == 0]).size:
                 hessenberg[new] = _arnoldi(*self._linearised(new, order))
             squares = np.column_stack([k, np.minimum(k[:, -1], top)]) ** 2
@@ -117,7 +115,7 @@ class Characteristic:
 
     def _linearised(self, rows: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray]:
         """Return U and s of the matrix [U; s I, 0], whose eigenvalues are 1/k²."""
-        a, b, c = galerkin_matrices(self.n[rows], self.interfaces[rows], order, self.size)
+        a, b, c = assemble(self.n[rows], self.interfaces[rows], order, self.size)
         scale = np.sqrt(self.n[rows].max(axis=1, keepdims=True)) / (first_zero(order) + 8) ** 2
         inverse, upper = np.linalg.inv(a), np.empty((len(rows), self.size, 2 * self.size))
         c /= -scale[..., None]

@@ -30,7 +30,8 @@ def random_forest(trees: int = 100, seed: int = 0) -> TransformedTargetRegressor
     A tree does not care about the scale of a feature. It does choose its splits by the summed
     squared error, in which a radius below 1 would count for little beside an index up to 10.
     """
-    forest = RandomForestRegressor(trees, random_state=seed, n_jobs=-1)
+    # No n_jobs: its threads race on Python's warning filters, and flood a notebook with warnings.
+    forest = RandomForestRegressor(trees, random_state=seed)
     return TransformedTargetRegressor(forest, transformer=StandardScaler())
 
 

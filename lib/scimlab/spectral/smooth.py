@@ -56,27 +56,32 @@ def solve_smooth(
     # Perturbation theory keeps the order of the eigenvalues only if the rest lie well above them.
     rows = np.flatnonzero(free[lead] + q.min(axis=1) > levels[:, count])
     for _ in range(SWEEPS):
-        state, turn = states[rows], rotation[rows]
-        residual = _times(_times(state, modes) * weighted[rows, None], modes.T) + free * state
+        part = slice(None) if len(rows) == len(q) else rows
+        state, turn = states[part], rotation[part]
+        samples = _times(state, modes)
+        samples *= weighted[part, None]
+        residual = _times(samples, modes.T)
+        residual += free * state
         quotient = np.vecdot(state, residual) / np.vecdot(state, state)
         residual -= quotient[..., None] * state
         residual[..., :lead] = residual[..., :lead] @ turn
-        step = residual * inverse_gaps[rows]
-        values[rows] = quotient - np.vecdot(step, residual)
-        errors[rows] = np.vecdot(np.abs(step), np.abs(residual)).max(axis=1)
+        step = residual * inverse_gaps[part]
+        values[part] = quotient - np.vecdot(step, residual)
+        correction = np.vecdot(np.abs(step), np.abs(residual)).max(axis=1)
         step[..., :lead] = step[..., :lead] @ turn.mT
-        states[rows] = state - step
-        diverging = np.vecdot(step, step).max(axis=1) > 0.1
-        rows = rows[(errors[rows] > goal / 2) & ~diverging]
+        states[part] -= step
+        going = (correction > goal / 2) & (correction < errors[part])
+        errors[part], rows = correction, rows[going]
         if not rows.size:
             break
 
     lengths = np.vecdot(states, states)
     coefficients = _times(states, vectors) / np.sqrt(lengths)[..., None]
-    # The energy in the two highest polynomials is what the eigenvalue would lose without them.
-    errors += (coefficients[..., -2:] ** 2).sum(axis=2).max(axis=1)
+    # The energy in the highest polynomials stands for that in the missing ones. A rippled potential
+    # spreads it thinly over many degrees, so a few would not do.
+    errors += 4 * (coefficients[..., -max(2, basis.size // 5 - 4) :] ** 2).sum(axis=2).max(axis=1)
     room = np.diff(levels[:, : count + 1])
-    errors[(levels[:, :count] - values > room / 2).any(axis=1)] = np.inf
+    errors[((levels[:, :count] - values > room / 2) | (lengths > 1.2)).any(axis=1)] = np.inf
     return values, coefficients, errors
 
 

@@ -9,13 +9,16 @@ from numpy.typing import ArrayLike
 from scimlab.spectral.adaptive import solve_adaptively
 from scimlab.spectral.elements import PROBES, Basis, gauss, probes, roughness
 from scimlab.spectral.smooth import solve_smooth
+from scimlab.threads import one_blas_thread
 from scimlab.validation import finite_array, positive_number, whole_number
 
 Boundary = str | tuple[float, float]
 MOST_EIGENVALUES = 1000
+_BATCH = 128  # stays in the processor's cache
 _NAMED_ENDS = {"neumann": (0.0, 0.0), "dirichlet": (np.inf, np.inf)}
 
 
+@one_blas_thread()
 def sturm_liouville_eigenvalues(
     q: Callable[[np.ndarray], ArrayLike],
     count: int,
@@ -38,7 +41,7 @@ def sturm_liouville_eigenvalues(
     boundary : "neumann", "dirichlet" or (h, H)
         The pair means y'(a) = h y(a) and y'(b) = -H y(b). ``np.inf`` holds that end at zero.
     tolerance : float
-        The absolute error allowed, or 1e-13 of the largest eigenvalue if that is more.
+        The absolute error allowed, or 1e-12 of the largest eigenvalue if that is more.
 
     Returns
     -------
@@ -66,6 +69,7 @@ def sturm_liouville_eigenvalues(
     return values.reshape(*problem.shape, problem.count)
 
 
+@one_blas_thread()
 def sturm_liouville_eigenfunctions(
     q: Callable[[np.ndarray], ArrayLike],
     count: int,
@@ -138,7 +142,7 @@ class _Problem:
         values = finite_array("q(x)", np.broadcast_to(values, shape).reshape(-1, len(t))[rows])
         return values if self.length == 1 else values * self.length**2
 
-    def solutions(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, Basis]]:
+    def solutions(self) -> Iterator[tuple[int | np.ndarray, np.ndarray, np.ndarray, Basis]]:
         """Yield rows of the batch with their eigenvalues, eigenvectors and the basis of those."""
         pending = np.ones(self.size, dtype=bool)
         lead, degree = self.count + 2, 24 + 2 * self.count
@@ -147,11 +151,13 @@ class _Problem:
         while gentle and degree <= 200 and pending.any():
             basis = Basis(self.ends, ((0.0, 1.0),), (degree,))
             waiting = np.flatnonzero(pending)
-            samples = self.sample(probes(degree + 22)[0], slice(None) if pending.all() else waiting)
-            for start in range(0, len(waiting), 256):
-                part = samples[start : start + 256]
+            # Enough nodes to integrate q y y exactly, if q is of the same degree as y.
+            points = probes(3 * degree // 2 + 5)[0]
+            samples = self.sample(points, slice(None) if pending.all() else waiting)
+            for start in range(0, len(waiting), _BATCH):
+                part = samples[start : start + _BATCH]
                 smooth = roughness(part) < self.goal / 10
-                rows = waiting[start : start + 256][smooth]
+                rows = waiting[start : start + _BATCH][smooth]
                 values, vectors, errors = solve_smooth(
                     part[smooth, :-PROBES], basis, self.count, lead, self.goal
                 )

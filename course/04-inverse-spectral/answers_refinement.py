@@ -1,0 +1,91 @@
+"""Model-written sample answers to 3-refinement, for the audit and the demo."""
+
+import numpy as np
+
+from scimlab.checks.core.samples import right, wrong
+
+
+@right("spectral-misfit")
+def misfit_as_norm(k, measured):
+    return [np.linalg.norm((b - a) / b) / np.sqrt(6) for a, b in zip(k, measured, strict=True)]
+
+
+@wrong("spectral-misfit", "absolute")
+def misfit_in_units_of_k(k, measured):
+    return np.sqrt(np.mean((k - measured) ** 2, axis=1))
+
+
+@wrong("spectral-misfit", "wrong-divisor")
+def misfit_relative_to_k(k, measured):
+    return np.sqrt(np.mean(((k - measured) / k) ** 2, axis=1))
+
+
+@wrong("spectral-misfit", "shape")
+def misfit_of_all_discs(k, measured):
+    return np.sqrt(np.mean((k / measured - 1) ** 2))
+
+
+@right("spectral-gauss-newton")
+def step_by_normal_equations(k, jacobian, measured):
+    weighted = jacobian.T / measured**2
+    return np.linalg.solve(weighted @ jacobian, weighted @ (measured - k))
+
+
+@wrong("spectral-gauss-newton", "unweighted")
+def step_on_absolute_errors(k, jacobian, measured):
+    return np.linalg.pinv(jacobian) @ (measured - k)
+
+
+@wrong("spectral-gauss-newton", "half-weighted")
+def step_with_plain_jacobian(k, jacobian, measured):
+    return np.linalg.pinv(jacobian) @ ((measured - k) / measured)
+
+
+@wrong("spectral-gauss-newton", "sign")
+def step_backwards(k, jacobian, measured):
+    return np.linalg.pinv(jacobian / measured[:, None]) @ (k / measured - 1)
+
+
+@right("spectral-multistart")
+def best_fit_so_far(descend, cost, starts):
+    best = descend(starts[0])
+    for start in starts[1:]:
+        if cost(fit := descend(start)) < cost(best):
+            best = fit
+    return best
+
+
+@wrong("spectral-multistart", "best-start")
+def fit_from_best_start(descend, cost, starts):
+    return descend(starts[np.argmin([cost(start) for start in starts])])
+
+
+@wrong("spectral-multistart", "start-returned")
+def start_of_best_fit(descend, cost, starts):
+    return starts[np.argmin([cost(descend(start)) for start in starts])]
+
+
+@wrong("spectral-multistart", "averaged")
+def mean_of_fits(descend, cost, starts):
+    return sum(map(descend, starts)) / len(starts)
+
+
+@right("spectral-error-bars")
+def error_bars_by_svd(k, jacobian, noise):
+    _, values, vt = np.linalg.svd(np.diag(1 / (noise * k)) @ jacobian, full_matrices=False)
+    return np.sqrt(((vt.T / values) ** 2).sum(axis=1))
+
+
+@wrong("spectral-error-bars", "variance")
+def variances(k, jacobian, noise):
+    return noise**2 * np.diag(np.linalg.inv(jacobian.T / k**2 @ jacobian))
+
+
+@wrong("spectral-error-bars", "absolute-noise")
+def error_bars_for_absolute_noise(k, jacobian, noise):
+    return noise * np.sqrt(np.diag(np.linalg.inv(jacobian.T @ jacobian)))
+
+
+@wrong("spectral-error-bars", "one-at-a-time")
+def error_bars_from_diagonal(k, jacobian, noise):
+    return noise * np.sqrt(1 / np.diag(jacobian.T / k**2 @ jacobian))

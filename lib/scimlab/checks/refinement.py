@@ -1,0 +1,174 @@
+"""Checks for 04-inverse-spectral/3-refinement."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from scimlab.checks import Case, Checklist, Mistake
+from scimlab.spectral import TWO_LAYERS, add_noise
+
+check = Checklist()
+
+
+def _computed_and_measured(case: Case) -> tuple[np.ndarray, np.ndarray]:
+    measured = TWO_LAYERS.spectra(TWO_LAYERS.random(4 + 3 * case.number, case.seed))
+    return add_noise(measured, 0.05, case.seed), measured
+
+
+def _misfit(k: np.ndarray, measured: np.ndarray, axis: int = -1) -> np.ndarray:
+    return np.sqrt(((k / measured - 1) ** 2).mean(axis=axis))
+
+
+check.compare(
+    "spectral-misfit",
+    "misfit",
+    inputs=_computed_and_measured,
+    truth=_misfit,
+    what="your misfit",
+    mistakes=[
+        Mistake(
+            "absolute",
+            "Your errors are absolute. Divide each by its measured eigenvalue.",
+            lambda k, measured: np.sqrt(((k - measured) ** 2).mean(axis=1)),
+        ),
+        Mistake(
+            "wrong-divisor",
+            "You divide by the computed eigenvalues. Divide by the measured ones.",
+            lambda k, measured: _misfit(measured, k),
+        ),
+        Mistake("no-root", "The square root is missing.", lambda *pair: _misfit(*pair) ** 2),
+        Mistake(
+            "wrong-axis", "Average along each row, not down each column.", partial(_misfit, axis=0)
+        ),
+    ],
+)
+
+
+def _linearised(case: Case) -> tuple[np.ndarray, np.ndarray]:
+    """The spectrum and derivatives of a disc with a clear interface."""
+    rng = case.rng()
+    disc = [rng.uniform(7, 10), rng.uniform(3, 5), rng.uniform(0.4, 0.7)]
+    k, slopes = TWO_LAYERS.linearise([disc])
+    return k[0], slopes[0]
+
+
+def _step_problem(case: Case) -> tuple[np.ndarray, ...]:
+    k, slopes = _linearised(case)
+    return k, slopes, add_noise(k, 0.03, case.seed)
+
+
+def _step(k: np.ndarray, slopes: np.ndarray, measured: np.ndarray) -> np.ndarray:
+    return np.linalg.lstsq(slopes / measured[:, None], 1 - k / measured)[0]
+
+
+check.compare(
+    "spectral-gauss-newton",
+    "gauss_newton_step",
+    inputs=_step_problem,
+    truth=_step,
+    what="your step",
+    atol=1e-6,
+    mistakes=[
+        Mistake(
+            "unweighted",
+            "Your step fits the absolute errors. Divide each equation by its measured eigenvalue.",
+            lambda k, slopes, measured: np.linalg.lstsq(slopes, measured - k)[0],
+        ),
+        Mistake(
+            "half-weighted",
+            "You divide the errors by the measured eigenvalues, but not the rows of J.",
+            lambda k, slopes, measured: np.linalg.lstsq(slopes, 1 - k / measured)[0],
+        ),
+        Mistake(
+            "wrong-divisor",
+            "You divide by the computed eigenvalues. Divide by the measured ones.",
+            lambda k, slopes, measured: np.linalg.lstsq(slopes / k[:, None], measured / k - 1)[0],
+        ),
+        Mistake(
+            "sign",
+            "Your step leads away from the data. It has to supply measured − k.",
+            lambda *problem: -_step(*problem),
+        ),
+    ],
+)
+
+
+def _several_starts(case: Case) -> tuple[Any, ...]:
+    """A made-up landscape, in which the best fit comes from neither the first, the last nor the
+    best start."""
+    rng = case.rng()
+    starts, fits = rng.uniform(2, 9, (2, 5 + case.number, 3))
+    best, promising = rng.choice(np.arange(1, len(starts) - 1), 2, replace=False)
+    target = fits[best] + 1e-3
+    starts[promising] = target + 0.01
+
+    def descend(start: np.ndarray) -> np.ndarray:
+        return fits[np.linalg.norm(starts - start, axis=1).argmin()].copy()
+
+    def cost(disc: np.ndarray) -> float:
+        return float(np.linalg.norm(disc - target))
+
+    return descend, cost, starts
+
+
+check.compare(
+    "spectral-multistart",
+    "best_fit",
+    inputs=_several_starts,
+    truth=lambda descend, cost, starts: min(map(descend, starts), key=cost),
+    what="your disc",
+    mistakes=[
+        Mistake(
+            "best-start",
+            "You choose the start with the least misfit. Compare the misfits after descending.",
+            lambda descend, cost, starts: descend(min(starts, key=cost)),
+        ),
+        Mistake(
+            "start-returned",
+            "You return the start that led to the best fit. Return the fit.",
+            lambda descend, cost, starts: min(starts, key=lambda start: cost(descend(start))),
+        ),
+        Mistake(
+            "worst",
+            "That is the fit with the largest misfit.",
+            lambda descend, cost, starts: max(map(descend, starts), key=cost),
+        ),
+        Mistake(
+            "averaged",
+            "You average the fits. Between two valleys lies a hill: choose the best one.",
+            lambda descend, cost, starts: np.mean([descend(start) for start in starts], axis=0),
+        ),
+    ],
+)
+
+
+def _error_bars(k: np.ndarray, slopes: np.ndarray, noise: float) -> np.ndarray:
+    return noise * np.linalg.norm(np.linalg.pinv(slopes / k[:, None]), axis=1)
+
+
+check.compare(
+    "spectral-error-bars",
+    "error_bars",
+    inputs=lambda case: (*_linearised(case), case.rng().uniform(0.001, 0.01)),
+    truth=_error_bars,
+    what="your array of error bars",
+    mistakes=[
+        Mistake(
+            "variance",
+            "Those are variances. A standard deviation is the root of one.",
+            lambda *problem: _error_bars(*problem) ** 2,
+        ),
+        Mistake(
+            "absolute-noise",
+            "The noise is relative: divide each row of J by its eigenvalue.",
+            lambda k, slopes, noise: _error_bars(np.ones(6), slopes, noise),
+        ),
+        Mistake(
+            "one-at-a-time",
+            "You invert the diagonal alone, as if the other two numbers were known. "
+            "Invert the whole matrix, then take its diagonal.",
+            lambda k, slopes, noise: noise / np.linalg.norm(slopes / k[:, None], axis=0),
+        ),
+    ],
+)
