@@ -135,6 +135,15 @@ def test_defining_properties(seed, dimension, on_grid, gamma, scale, shift):
     close(psi @ unit, points)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_converges_with_nodes_a_hair_from_a_face(seed):
+    rng = np.random.default_rng(seed)
+    hugging = np.column_stack([rng.random(12), np.logspace(-14, -6, 12)])
+    nodes = np.vstack([SQUARE, hugging, rng.random((5, 2))]) @ TURN
+    points = np.column_stack([rng.random(30), np.zeros(30)]) @ TURN
+    close(basis(points, nodes, 10) @ nodes, points, 1e-12)
+
+
 @pytest.mark.parametrize("beta", [0, 8])
 @pytest.mark.parametrize("on_grid", [True, False])
 def test_agrees_with_cvxpy(on_grid, beta):

@@ -84,9 +84,10 @@ def _judge_grid(got: Any, case: Case) -> None:
     points, counts, padding = _cloud(case)
     tight, padded = padded_box(points, 0), padded_box(points, padding)
     shared = padded_box(points.reshape(-1, 1), padding).repeat(len(counts), axis=0)
+    absolute = tight + np.array([-padding, padding])
     boxes = [
         ("no-padding", "Your grid ends at the data. Extend it at both ends.", tight),
-        ("absolute", "`padding` is a share of each axis's range.", tight + [-padding, padding]),
+        ("absolute", "`padding` is a share of each axis's range.", absolute),
         ("half", "Each end gets the whole padding.", padded_box(points, padding / 2)),
         ("one-range", "Each axis has its own lowest and highest value.", shared),
     ]
@@ -227,7 +228,8 @@ def tuned_by_hand(answer: Answer, kind: type, *arguments: Any) -> Any:
 
 def among(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Draw test points clear of the rim, where a gap in the samples could sink a sound model."""
-    return rng.uniform(*np.quantile(points, [0.05, 0.95], axis=0), (500, points.shape[1]))
+    low, high = np.quantile(points, [0.05, 0.95], axis=0)
+    return rng.uniform(low, high, (500, points.shape[1]))
 
 
 WAVE_MARK = 0.1
@@ -236,7 +238,7 @@ WAVE_MARK = 0.1
 def _waves(case: Case) -> tuple[np.ndarray, ...]:
     """Return the samples, their values, the box, and test points with their true values."""
     rng = case.rng()
-    bounds = rng.uniform(-2, 0, (2, 1)) + [0, 1] * rng.uniform(1, 4, (2, 1))
+    bounds = np.column_stack([rng.uniform(-2, 0, 2), rng.uniform(1, 3, 2)])
     waves, phase, slope = rng.uniform(2.7, 3.1), rng.uniform(0, 2 * np.pi), rng.uniform(0.5, 1)
 
     def function(points: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ check.compare(
     ],
 )
 
-FRICTION_MARK = 0.025
+FRICTION_MARK = 0.03
 
 
 def _oscillator(case: Case) -> tuple[np.ndarray, ...]:

@@ -45,7 +45,7 @@ def l1_path(design: np.ndarray, values: np.ndarray, alphas: np.ndarray) -> np.nd
     """Return the coefficients, (alphas, functions), for arguments that are already checked."""
     samples, functions = design.shape
     # Only the triangular factor matters, so the cost of each alpha does not grow with the data.
-    triangle = np.linalg.qr(np.column_stack([design, values]), mode="r")[:functions]
+    triangle = np.asarray(np.linalg.qr(np.column_stack([design, values]), mode="r"))[:functions]
     matrix, size = triangle[:, :-1], float(np.linalg.norm(triangle[:, -1])) or 1.0
     target = triangle[:, -1] / size
 

@@ -18,7 +18,7 @@ EASY_GAMMA = 8.0
 SHARPEST = 1e16
 # Points that need more steps than this are near a face, where the covariance is nearly singular.
 QUICK_STEPS = 40
-MAX_STEPS = 300
+MAX_STEPS = 2000
 FIRST_DAMPING = 0.03
 
 
@@ -88,6 +88,10 @@ def _minimise(logs: np.ndarray, points: np.ndarray, scatter: Scatter) -> np.ndar
         if not len(left):
             break
         rows, moments, damping, miss = rows[left], moments[left], damping[left], miss[left]
+        if iteration % QUICK_STEPS == QUICK_STEPS - 1:
+            worst = points[rows[miss.argmax()]]
+            if not scatter.contains(worst[None])[0]:
+                raise OutsideHullError(worst)
         mean = moments[:, 1 : d + 1]
         residual = mean - x[rows]
 
@@ -101,7 +105,8 @@ def _minimise(logs: np.ndarray, points: np.ndarray, scatter: Scatter) -> np.ndar
             along = np.einsum("pkd,pd->pk", axes, residual)
             # Chasing what is only rounding along a flat axis would tilt the face's own weights.
             along[np.abs(along) < scatter.tolerance / (2 * d)] = 0
-            step = -np.einsum("pkd,pk->pd", axes, along / (spread**2 + (damping * miss)[:, None]))
+            curvature = spread**2 + damping[:, None] * np.abs(along) + 1e-300
+            step = -np.einsum("pkd,pk->pd", axes, along / curvature)
 
         # A step must lower Z, which is now 1. Where it does not, stay and damp harder.
         trial = tilts[rows] + np.column_stack([-np.einsum("pd,pd->p", step, x[rows]), step])
@@ -110,11 +115,8 @@ def _minimise(logs: np.ndarray, points: np.ndarray, scatter: Scatter) -> np.ndar
         ceiling = np.exp(0.1 * promised) + 1e-14 * (1 + np.abs(trial).sum(axis=1))
         good = (reached[:, 0] <= ceiling) & (reached[:, 0] > 1e-100)
         tilts[rows[good]], moments[good] = trial[good], reached[good]
-        damping = np.where(good, np.maximum(damping / 2, 1e-10), damping * 4)
+        damping = np.where(good, np.maximum(damping / 2, 1e-15), damping * 4)
     else:
-        for point in points[rows]:
-            if not scatter.contains(point[None])[0]:
-                raise OutsideHullError(point)
         raise RuntimeError(f"the basis did not converge at the point {points[rows[0]].tolist()}")
 
     weights = np.empty_like(logs)

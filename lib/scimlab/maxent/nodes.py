@@ -116,7 +116,7 @@ def node_set(nodes: ArrayLike) -> Grid | Scatter:
     axes, places = zip(*(np.unique(column, return_inverse=True) for column in nodes.T), strict=True)
     shape = [len(axis) for axis in axes]
     if math.prod(shape) == count:
-        order = np.ravel_multi_index(places, shape)
+        order = np.asarray(np.ravel_multi_index(places, shape))
         return Grid(nodes, list(axes), slice(None) if (np.diff(order) > 0).all() else order)
 
     frame = directions.T / np.abs(scaled @ directions.T).max(axis=0) / extent[:, None]
