@@ -7,6 +7,7 @@ import sys
 import tracemalloc
 import warnings
 from functools import partial
+from itertools import product
 
 import numpy as np
 from scipy.optimize import root
@@ -16,6 +17,7 @@ from scimlab import maxent
 from scimlab.dynamics import integrate
 from scimlab.maxent import FRICTION, relative_error, sindy
 from scimlab.maxent.nodes import nearest_gaps
+from scimlab.maxent.tuning import folds
 
 
 def root_loop(points, nodes, beta):
@@ -106,21 +108,22 @@ def fit():
 def tuned_pysindy(states, rates):
     """Return PySINDy's field. Degree, threshold and ridge are cross-validated per component."""
     import pysindy
-    from sklearn.model_selection import GridSearchCV, KFold
 
-    choices = {"threshold": sindy.THRESHOLDS, "alpha": [0, 0.05]}
-    folds = KFold(5, shuffle=True, random_state=0)
     libraries = [pysindy.PolynomialLibrary(degree).fit(states) for degree in range(1, 14)]
+    tables = [np.asarray(library.transform(states)) for library in libraries]
+    held_out = folds(np.arange(len(states)), seed=0)
 
     def best(values):
-        searches = [
-            GridSearchCV(pysindy.STLSQ(), choices, cv=folds, scoring="neg_mean_squared_error").fit(
-                np.asarray(library.transform(states)), values
-            )
-            for library in libraries
-        ]
-        index = np.nanargmax([search.best_score_ for search in searches])
-        return libraries[index].powers_, searches[index].best_estimator_.coef_.ravel()
+        def solve(index, threshold, ridge, rows):
+            optimiser = pysindy.STLSQ(threshold, alpha=ridge)
+            return optimiser.fit(tables[index][rows], values[rows]).coef_.ravel()
+
+        def error(setting):
+            misses = [tables[setting[0]][t] @ solve(*setting, ~t) - values[t] for t in held_out]
+            return np.linalg.norm(np.concatenate(misses))
+
+        setting = min(product(range(13), sindy.THRESHOLDS, [0, 0.05]), key=error)
+        return libraries[setting[0]].powers_, solve(*setting, slice(None))
 
     with warnings.catch_warnings(action="ignore"):  # Large thresholds remove every term.
         models = [best(column) for column in rates.T]
@@ -134,21 +137,19 @@ def friction():
     rows = []
     for seed in range(5):
         sample = FRICTION.sample(200, noise=0.01, seed=seed)
-        ours, model = timed(partial(maxent.MaxEntDynamics(bounds=FRICTION.bounds).fit, *sample))
-        peer, field = timed(partial(tuned_pysindy, *sample))
+        model = maxent.MaxEntDynamics(bounds=FRICTION.bounds).fit(*sample)
+        field = tuned_pysindy(*sample)
         runs = model.simulate(starts, 100, 0.2).states, integrate(field, starts, 100, 0.2)
         rows.append(
             [relative_error(each(test), truth) for each in (model.predict, field)]
             + [relative_error(run.reshape(-1, 2), paths) for run in runs]
-            + [ours, peer]
         )
         print(f"seed {seed}: {np.round(rows[-1], 4)}", flush=True)
-    field_error, path_error, seconds = np.median(rows, axis=0).reshape(3, 2)
+    field_error, path_error = np.median(rows, axis=0).reshape(2, 2)
     for label, (mine, theirs) in {"field": field_error, "trajectory": path_error}.items():
         print(
             f"{label} error: {mine:.4f} against PySINDy's {theirs:.4f}, ratio {mine / theirs:.2f}"
         )
-    report("tuning and fitting", *seconds)
 
 
 if __name__ == "__main__":

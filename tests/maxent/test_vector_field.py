@@ -41,6 +41,15 @@ def test_reports_the_trajectory_that_leaves(rotation):
         rotation.simulate(starts, 60, 0.03, outside="raise")
 
 
+def test_the_domain_of_scattered_nodes_is_their_hull():
+    diamond = np.array([[1, 0], [0, 1], [-1, 0], [0, -1], [0.1, 0.2]])
+    states = np.random.default_rng(0).uniform(-0.5, 0.5, (12, 2))
+    model = MaxEntDynamics(diamond, gamma=1, alpha=0).fit(states, states[:, ::-1] * [1, -1])
+    path = model.simulate([[0.6, 0], [0.8, 0]], 10, 0.04, outside="clip")
+    # 0.8 (cos t + sin t) reaches 1 at t = 0.299.
+    assert_allclose(path.exit_time, [np.inf, 0.32])
+
+
 def test_bad_states_are_refused(rotation):
     with pytest.raises(maxent.OutsideHullError):
         rotation.simulate([2, 0], 5, 0.1)
