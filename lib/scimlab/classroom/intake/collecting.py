@@ -37,7 +37,10 @@ def collect(course: Course, assignment: str, source: Path) -> list[str]:
         bundles = _with_user_names(list(sorter.bundles.values()))
         owned, notes = assign(people, assignment, bundles)
         people.save()
-        notes += [f"{name} belongs to {owner}, and was left out." for name, owner in forged.items()]
+        notes += [
+            f"{entries.printable(name)} belongs to {owner}, and was left out."
+            for name, owner in forged.items()
+        ]
         notes += [f"{name} matches nobody, and was left out." for name in sorter.strays]
         for student, own in sorted(owned.items()):
             try:
@@ -144,7 +147,7 @@ def _take(course: Course, assignment: str, student: str, bundles: list[Bundle]) 
         time, last = max(timed, key=lambda pair: pair[0] or datetime.min)
     else:
         time, last = max(timed, key=lambda pair: pair[1].attempt)
-    files = [e for bundle in bundles if bundle.attempt == last.attempt for e in bundle.entries]
+    files = [e for b in bundles if b.attempt in (last.attempt, "") for e in b.entries]
     # Only we write the time: a student's own timestamp.txt would make late work punctual.
     files = [e for e in files if e.danger or e.parts[0].lower() != store.TIMESTAMP]
     rank = f"{last.upload:020}" if last.upload else last.attempt

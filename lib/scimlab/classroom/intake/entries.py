@@ -34,6 +34,11 @@ class Damaged(Exception):
     """A file's bytes cannot be had. The message completes "The file ..."."""
 
 
+def printable(name: str) -> str:
+    """Return a name fit to show. A file's may hold control codes, or bytes that are not text."""
+    return name if name.isprintable() else "".join(c if c.isprintable() else "?" for c in name)
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """A file that has not been read. ``danger`` completes "The file ..." if it never may be."""
@@ -46,8 +51,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        """The relative path, fit to show: a file's name may hold anything."""
-        return "".join(c if c.isprintable() else "?" for c in "/".join(self.parts))
+        return printable("/".join(self.parts))
 
     @property
     def suffix(self) -> str:

@@ -40,8 +40,8 @@ def read_submission(
     """Return a student's submission, given the notebooks as they were released, by name."""
     folder = course.folder("submitted", assignment, student)
     if links := entries.links_in(folder):
-        name = links[0].relative_to(folder.parent).as_posix()
-        return Submission(student, "refused", notes=[f"The file {name!a} is a link."])
+        name = entries.printable(links[0].relative_to(folder.parent).as_posix())
+        return Submission(student, "refused", notes=[f"The file {name} is a link."])
     if not folder.is_dir():
         return Submission(student, "missing")
     record = store.record_in(folder)

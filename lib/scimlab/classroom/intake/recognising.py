@@ -1,5 +1,6 @@
 """Tell from its content which of the assignment's notebooks a file is, and which copy to grade."""
 
+import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,16 +45,36 @@ def recognise(
     entry: Entry, notebook: NotebookNode, released: dict[str, NotebookNode]
 ) -> Copy | None:
     """Return ``notebook`` as a copy of the released notebook that it is most like, if any."""
-    theirs = set().union(*map(matching.defined, notebook.cells))
     found = []
     for name, ours in released.items():
-        match = matching.match(ours, notebook)
-        wanted = set().union(*(matching.defined(c) for c in ours.cells if cells.is_answer(c)))
-        # Answers pasted into a new notebook are known by the functions that they define.
-        defined = len(wanted & theirs) / max(len(wanted), 1)
+        match, exercises = matching.match(ours, notebook), _shared_exercises(ours, notebook)
         is_named = name.casefold() in entry.parts[-1].casefold()
         # The right name halves the evidence needed, but is none in itself.
-        if max(match.likeness, defined * ALIKE * 2) >= (ALIKE / 2 if is_named else ALIKE):
+        is_alike = max(match.likeness, exercises * CLEARLY_ALIKE) >= ALIKE / (1 + is_named)
+        # A course's common header can be half of a short notebook, so an exercise must be there.
+        if match.likeness >= CLEARLY_ALIKE or (
+            is_alike and (exercises or _has_question(ours, notebook))
+        ):
             copy = Copy(name, entry, notebook, match.answered, match.likeness)
-            found.append((match.likeness + defined, is_named, copy))
+            found.append((match.likeness + exercises, is_named, copy))
     return max(found, key=lambda item: item[:2])[2] if found else None
+
+
+def _shared_exercises(ours: NotebookNode, theirs: NotebookNode) -> float:
+    """Return the share of our answers that are there, by what they define or else by their ids."""
+    answers = [cell for cell in ours.cells if cells.is_answer(cell)]
+    if wanted := set().union(*map(matching.defined, answers)):
+        return len(wanted & set().union(*map(matching.defined, theirs.cells))) / len(wanted)
+    ids = set(map(cells.grade_id, theirs.cells))
+    return sum(cells.grade_id(cell) in ids for cell in answers) / max(len(answers), 1)
+
+
+def _has_question(ours: NotebookNode, theirs: NotebookNode) -> bool:
+    """Return whether a question's text or a test is there: some cell just beside an answer."""
+    texts = set(map(matching.squeezed, theirs.cells)) - {""}
+    return any(
+        matching.squeezed(cell) in texts and not cells.is_answer(cell)
+        for before, after in itertools.pairwise(ours.cells)
+        for cell, answer in [(before, after), (after, before)]
+        if cells.is_answer(answer)
+    )

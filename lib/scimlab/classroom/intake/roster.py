@@ -84,7 +84,7 @@ def _mailbox(email: str | None) -> str:
 def _row(line: int, cells: dict[str, str], mailboxes: Counter[str]) -> Row | None:
     first, last = cells.get("first_name"), cells.get("last_name")
     if not (first or last):
-        first, last = split_name(" ".join(cells.get("name", "").split()))
+        first, last = split_name(cells.get("name", ""))
     person = Person("", first, last, cells.get("email"), cells.get("lms_user_id"))
     if {
         person.name.casefold(),

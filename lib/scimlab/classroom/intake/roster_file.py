@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -52,9 +53,9 @@ def rows(path: Path) -> dict[int, dict[str, str]]:
         if any(row[len(header) :]) or any("\n" in row[i] for i in columns.values() if i < len(row)):
             raise CourseError(
                 f"Line {line} of {path} does not fit its header. Look for a stray quotation mark, "
-                f"or a name with {separator!r} that has none around it."
+                f"a line break in a cell, or a name with {separator!r} that has none around it."
             )
-        cells = {field: row[i] for field, i in columns.items() if i < len(row) and row[i]}
+        cells = {field: _tidy(row[i]) for field, i in columns.items() if i < len(row) and row[i]}
         if cells and row != header:
             found[line] = cells
     return found
@@ -80,6 +81,11 @@ def _table(text: str, separator: str) -> list[tuple[int, list[str]]]:
         return [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error:
         return []
+
+
+def _tidy(cell: str) -> str:
+    """Undo what passing through other programs adds: odd spaces, padding, and 12 as 12.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", " ".join(cell.replace("\0", "").split()))
 
 
 def _plain(row: list[str]) -> list[str]:

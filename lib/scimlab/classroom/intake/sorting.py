@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from scimlab.classroom.intake.entries import Entry
+from scimlab.classroom.intake.entries import Entry, printable
 from scimlab.classroom.intake.naming import Label, Sender, system_label, without_titles
 
 WORK = (".ipynb", ".zip")
@@ -44,10 +44,10 @@ class Sorter:
         is_alone = sum(any(map(_is_work, group)) for group in groups.values()) == 1
         for name, group in groups.items():
             inside = [entry.at(*entry.parts[1:]) for entry in group if len(entry.parts) > 1]
-            shown = above + group[0].at(name).name
+            shown = above + name
             if name.startswith("."):
                 self.strays += [above + entry.name for entry in group]
-            elif label := system_label(name):
+            elif label := self._label(name):
                 if label.assignment in (None, self.assignment):
                     self._add_labelled(label, group, shown)
             elif not inside:
@@ -56,6 +56,13 @@ class Sorter:
                 self.sort(inside, f"{shown}/")
             elif own := self._of_this_assignment(inside):
                 self._add(self._plain("folder", name), own, shown)
+
+    def _label(self, name: str) -> Label | None:
+        """``hw_1_20417_ada.ipynb`` has the form of Canvas's names, but nobody is called "hw"."""
+        label = system_label(name)
+        if label and label.sender.system == "canvas" and label.sender.name:
+            return label if self._bare(label.sender.name) else None
+        return label
 
     def _plain(self, kind: str, name: str) -> Label:
         return Label(Sender(kind, name if self.is_student(name) else self._bare(name)))
@@ -91,7 +98,7 @@ class Sorter:
             return False
         work = [entry for entry in inside if _is_work(entry)]
         children = {e.parts[0] if len(e.parts) > 1 else Path(e.parts[0]).stem for e in work}
-        labels = [system_label(entry.parts[0]) for entry in work]
+        labels = [self._label(entry.parts[0]) for entry in work]
         if not self._bare(name) or (labels and all(labels)):
             return True
         people = {self._bare(child) for child in children - {*self.others}}
@@ -114,5 +121,5 @@ def _is_work(entry: Entry) -> bool:
 def _by_first_part(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     groups = defaultdict(list)
     for entry in entries:
-        groups[entry.parts[0]].append(entry)
+        groups[printable(entry.parts[0])].append(entry)
     return groups
