@@ -12,17 +12,13 @@ SERIES = np.random.default_rng(0).normal(size=(60, 2))
 
 
 @settings(derandomize=True, max_examples=20, deadline=None)
-@given(st.integers(1, 20), st.integers(1, 20), st.integers(1, 10))
-def test_windows_and_trials_are_consecutive_stretches(window, steps, count):
+@given(st.integers(1, 59))
+def test_windows_are_consecutive_stretches(window):
     clock = np.arange(60.0)[:, None] * [1, -1]
     inputs, targets = forecast.windows(clock, window)
     assert len(inputs) == 60 - window
     for k in range(len(inputs)):
         np.testing.assert_array_equal(np.vstack([inputs[k], targets[k]]), clock[k : k + window + 1])
-    history, truth = forecast.trials(clock, window, steps, count)
-    assert (history.shape, truth.shape) == ((count, window, 2), (count, steps, 2))
-    assert (np.diff(np.concatenate([history, truth], axis=1)[..., 0]) == 1).all()
-    assert len(set(history[:, 0, 0])) == count
 
 
 @pytest.mark.parametrize("ridge", [0.0, 0.3])
@@ -66,7 +62,6 @@ def test_a_blow_up_ends_the_valid_time(bad):
     [
         (lambda: forecast.windows(SERIES[:, 0], 2), r"series must have shape \(time, n\)"),
         (lambda: forecast.windows(SERIES, 60), "longer than the window"),
-        (lambda: forecast.trials(SERIES, 5, 50), "104 states or more"),
         (lambda: forecast.fit_polynomial(SERIES, 9, window=3), "5005 terms"),
         (lambda: forecast.fit_linear(SERIES, 2)(SERIES[None, :3]), r"\(2, 2\), as in the fit"),
         (lambda: forecast.valid_time(SERIES, SERIES[None], spread=1), "same shape"),

@@ -5,16 +5,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from scimlab.dynamics import integrate, lorenz, lorenz96, rossler
-from scimlab.forecast import (
-    fit_polynomial,
-    fit_precise,
-    rms_spread,
-    rollout,
-    trials,
-    valid_time,
-    windows,
-)
+from scimlab.dynamics import Study, integrate, lorenz, lorenz96, rossler
+from scimlab.forecast import fit_polynomial, fit_precise, rollout, windows
 
 
 def slow(*values):
@@ -37,11 +29,9 @@ def thomas(state):
     ],
 )
 def test_median_valid_time(rhs, start, dt, exponent, mark):
-    steps = round((mark + 1) / exponent / dt)
-    series = integrate(rhs, start, 10_000 + steps, dt)
-    history, truth = trials(series[8000:], 1, steps, count=21)
-    forecast = rollout(fit_precise(series[:8000]), history, steps)
-    times = valid_time(forecast, truth, spread=rms_spread(series[:8000]), dt=dt * exponent)
+    horizon = round((mark + 1) / exponent / dt)
+    study = Study.simulated(rhs, start, dt, exponent=exponent, horizon=horizon)
+    times = study.valid_times(fit_precise(study.train))
     assert np.median(times) >= mark
 
 
@@ -71,3 +61,10 @@ def test_noise_is_not_memorised():
     unseen = rng.normal(size=(200, 1, 2))
     error = fit_precise(series, units=200)(unseen).numpy() - 0.5 * unseen[:, 0]
     assert error.std() < 0.25  # The noise is 1, and interpolating it would give far more.
+
+
+@pytest.mark.slow
+def test_window_of_one_variable_runs_stably():
+    # The fit with the smallest one-step error, 1e-13, is lost within 0.3 Lyapunov times here.
+    study = Study.simulated(lorenz, [1, 1, 1], 0.01, exponent=0.906, horizon=600).seeing(0)
+    assert np.median(study.valid_times(fit_precise(study.train, window=20, units=768), 20)) > 2

@@ -5,7 +5,7 @@ from scimlab.forecast.networks import fit_network
 from scimlab.forecast.precise import fit_precise
 from scimlab.forecast.running import rollout
 from scimlab.forecast.series import windows
-from scimlab.forecast.skill import rms_spread, trials, valid_time
+from scimlab.forecast.skill import rms_spread, valid_time
 
 __all__ = [
     "analogue",
@@ -16,7 +16,6 @@ __all__ = [
     "persistence",
     "rms_spread",
     "rollout",
-    "trials",
     "valid_time",
     "windows",
 ]

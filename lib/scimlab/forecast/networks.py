@@ -22,13 +22,13 @@ def fit_network(
     epochs: int = 200,
     batch_size: int = 64,
     learning_rate: float = 0.01,
+    loss: str = "mse",
     input_noise: float = 0.0,
     seed: int = 0,
 ) -> "keras.Model":
     """Train ``network`` on standardised windows of ``series``, and wrap it for `rollout`.
 
-    The loss is the mean squared error, and the optimiser is Adam with a rate that falls to zero
-    along a cosine.
+    The optimiser is Adam, with a rate that falls to zero along a cosine.
 
     Parameters
     ----------
@@ -38,6 +38,8 @@ def fit_network(
     series : array, shape (time, n)
     increment : bool
         Whether the network predicts the change of state, or the next state itself.
+    loss : str
+        A Keras loss, applied to the standardised targets.
     input_noise : float
         The standard deviation of noise on the standardised inputs, drawn anew in every epoch.
     seed : int
@@ -69,7 +71,7 @@ def fit_network(
     rate = keras.optimizers.schedules.CosineDecay(
         positive_number("learning_rate", learning_rate), whole_number("epochs", epochs) * batches
     )
-    network.compile(keras.optimizers.Adam(rate, beta_2=0.99), "mse")
+    network.compile(keras.optimizers.Adam(rate, beta_2=0.99), loss)
     x, y = ((inputs - centre) / scale).reshape(-1, *shape), (targets - offset) / size
     train(network, x, y, epochs=epochs, batch_size=batch_size, input_noise=input_noise, seed=seed)
 

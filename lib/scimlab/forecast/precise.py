@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Typical size of a unit's input. Small gains give nearly polynomials, large ones sharp detail.
 GAINS = (0.1, 0.3, 0.7, 1.5, 3.0, 5.0)
 RIDGES = np.logspace(-16, -1, 16)
-SEARCH_EXAMPLES = 4000
+SEARCH_EXAMPLES, SEARCH_STEPS = 4000, 100
 ROWS_AT_ONCE = 8192
 
 
@@ -100,24 +100,33 @@ def _triangle(matrix: np.ndarray) -> np.ndarray:
 def _search(
     rows: np.ndarray, increments: np.ndarray, directions: np.ndarray, phases: np.ndarray
 ) -> tuple[float, float]:
-    """Return the gain and ridge with the smallest error on held-out stretches."""
-    thinned = slice(None, None, math.ceil(len(rows) / SEARCH_EXAMPLES))
-    angles, increments = rows[thinned] @ directions, increments[thinned]
-    increments = increments / centre_and_scale(increments)[1]
+    """Return the gain and ridge whose free runs stay closest to held-out stretches.
+
+    One step would not do: a fit can be exact on the data and unstable right beside it.
+    """
+    count, units, n = len(rows), len(phases), increments.shape[1]
     # Whole stretches are held out: a single example sits between two nearly equal neighbours.
-    held = (np.arange(len(angles)) * 20 // len(angles)) % 5 == 2
-    units, errors = len(phases), {}
-    for gain in GAINS:
-        hidden = np.sin(gain * angles + phases)
-        triangle = _triangle(np.hstack([hidden[~held], increments[~held]]))
+    held = (np.arange(count) * 40 // count) % 5 == 2
+    starts = np.flatnonzero(held & ~np.roll(held, 1))
+    steps = max(1, min(SEARCH_STEPS, count // 40))
+    fitted = np.flatnonzero(~held)[:: math.ceil(count / SEARCH_EXAMPLES)]
+    scale = centre_and_scale(rows[:, -n:])[1]
+    errors = np.zeros((len(GAINS), len(RIDGES)))
+    for gain, error in zip(GAINS, errors, strict=True):
+        hidden = np.sin(gain * rows[fitted] @ directions + phases)
+        triangle = _triangle(np.hstack([hidden, increments[fitted]]))
         u, singular, vt = np.linalg.svd(triangle[:units, :units], full_matrices=False)
-        projected, unseen = u.T @ triangle[:units, units:], hidden[held]
-        for ridge in RIDGES:
-            damped = singular / (singular**2 + ridge**2 * hidden.size)
-            miss = unseen @ (vt.T @ (damped[:, None] * projected)) - increments[held]
+        damped = singular / (singular**2 + RIDGES[:, None] ** 2 * hidden.size)
+        outputs = vt.T @ (damped[..., None] * (u.T @ triangle[:units, units:]))
+        recent = np.stack([rows[starts]] * len(RIDGES))
+        for k in range(steps):
+            state = recent[..., -n:] + np.sin(gain * recent @ directions + phases) @ outputs
+            recent = np.concatenate([recent[..., n:], state], axis=-1)
+            miss = (state - rows[starts + k, -n:] - increments[starts + k]) / scale
             # Valid time follows the logarithm of the error, so that is what to average.
-            errors[gain, float(ridge)] = np.log(np.linalg.norm(miss, axis=1) + 1e-300).mean()
-    return min(errors, key=errors.__getitem__)
+            error += np.log(np.linalg.norm(miss, axis=-1) + 1e-17).mean(axis=1)
+    best_gain, best_ridge = np.unravel_index(errors.argmin(), errors.shape)
+    return GAINS[best_gain], float(RIDGES[best_ridge])
 
 
 def _network(

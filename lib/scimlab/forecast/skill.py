@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scimlab.validation import finite_array, positive_number, whole_number
+from scimlab.validation import finite_array, positive_number
 
 
 def rms_spread(series: ArrayLike) -> float:
@@ -55,26 +55,3 @@ def valid_time(
         right = np.linalg.norm(forecast - truth, axis=-1) < limit
     first_wrong = np.where(right.all(axis=-1), right.shape[-1], right.argmin(axis=-1) + 1)
     return first_wrong * positive_number("dt", dt)
-
-
-def trials(
-    series: ArrayLike, window: int, steps: int, count: int = 50
-) -> tuple[np.ndarray, np.ndarray]:
-    """Cut ``count`` evenly spaced forecasting trials from a held-out ``series``, ``(time, n)``.
-
-    Returns the histories, ``(count, window, n)``, and what followed, ``(count, steps, n)``.
-
-    >>> history, truth = trials(np.arange(6)[:, None], window=1, steps=2, count=2)
-    >>> history[..., 0].tolist(), truth[..., 0].tolist()
-    ([[0.0], [3.0]], [[1.0, 2.0], [4.0, 5.0]])
-    """
-    series = finite_array("series", series, ("time", "n"))
-    length = whole_number("window", window) + whole_number("steps", steps)
-    if len(series) < length + whole_number("count", count) - 1:
-        raise ValueError(
-            f"series must have {length + count - 1} states or more for {count} trials of "
-            f"{window} + {steps} steps, got {len(series)}"
-        )
-    firsts = np.linspace(0, len(series) - length, count).round().astype(int)
-    stretches = series[firsts[:, None] + np.arange(length)]
-    return stretches[:, :window], stretches[:, window:]
