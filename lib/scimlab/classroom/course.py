@@ -15,7 +15,8 @@ from scimlab.classroom.errors import CourseError
 
 CONFIG = "nbgrader_config.py"
 SECRET = "secret_seed.txt"
-UNSHARED = ["*.db", SECRET, ".scimlab/", "submitted/", "autograded/", "feedback/", "reports/"]
+GENERATED = [".scimlab/", "autograded/", "feedback/", "reports/", "/site/"]
+UNSHARED = ["*.db", SECRET, "submitted/", *GENERATED]
 
 
 class Course:

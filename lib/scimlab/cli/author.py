@@ -1,9 +1,11 @@
 """Commands for those who write exercises."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from scimlab.classroom.errors import CourseError
 from scimlab.cli.console import console
 
 Assignment = Annotated[
@@ -43,12 +45,40 @@ def audit(
 def build(
     assignment: Assignment = None,
     only: Annotated[str, typer.Option(help="Only notebooks with this in their name.")] = "",
+    site_only: Annotated[
+        bool, typer.Option("--site-only", help="Make the site, and run no notebook.")
+    ] = False,
 ) -> None:
-    """Run the master notebooks into solutions/."""
+    """Run the master notebooks into solutions/. With no ID, also make the site in site/."""
+    from scimlab.classroom import materials, site
+
+    root, is_partial = site.workplace(), bool(assignment or only)
+    if is_partial and site_only:
+        raise CourseError("The site holds every assignment: --site-only takes no ID or --only.")
+    if is_partial and root is None:
+        raise CourseError("There is no source/ here. Change into a checkout or a course folder.")
+    if root is None:
+        console.print("There is no source/ here, so the site shows the course as it was shipped.")
+    elif not site_only:
+        _solve(root, assignment, only)
+    if is_partial:
+        return
+    if not site_only and root is not None and not site.is_installed():
+        console.print(site.INSTALL)
+        return
+    target = Path.cwd() / "site"
+    for note in site.build(root or materials.shipped(), target):
+        console.print(note, style="yellow")
+    console.print(f"The site: {(target / 'index.html').as_uri()}")
+
+
+def _solve(root: Path, assignment: str | None, only: str) -> None:
     from scimlab.classroom import materials, solutions
 
-    root = materials.here_or_shipped()
+    count = 0
     for id in materials.assignments(root, assignment):
         for path, seconds in solutions.build(root, id, only):
-            size = path.stat().st_size / 1e6
+            size, count = path.stat().st_size / 1e6, count + 1
             console.print(f"{path.relative_to(root)}: {seconds:.1f} s, {size:.2f} MB")
+    if only and not count:
+        raise CourseError(f"No notebook has {only!r} in its name.")
