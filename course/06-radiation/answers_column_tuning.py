@@ -63,7 +63,7 @@ def sizes_only(physics, log_k):
     return ops.sum(ops.abs(slopes_of(physics, log_k)), axis=0)
 
 
-@wrong("radiation-sensitivity", "crashed")
+@wrong("radiation-sensitivity", "no-gradient")
 def not_watched(physics, log_k):
     with tf.GradientTape() as tape:
         total = ops.sum(physics(log_k))

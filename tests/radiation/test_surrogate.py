@@ -52,7 +52,7 @@ def test_the_keras_route_gives_the_same_radiance():
 
 def test_sharing_matches_independent_networks_with_60_per_cent_of_the_parameters():
     independent, shared = (
-        np.median([studies.score(kind(units, seed=s).fit(X, Y)) for s in range(3)], axis=0)
+        np.median([studies.score(kind(units, seed=s).fit(X, Y)) for s in range(5)], axis=0)
         for kind, units in [(rad.IndependentMLPs, 3), (rad.SharedMLP, 8)]
     )
     assert shared[0] <= 0.6 * independent[0] and shared[2] <= independent[2]

@@ -1,6 +1,8 @@
 """Checks for 06-radiation/3-column-tuning."""
 
+import copy
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -90,7 +92,9 @@ def _small_physics(case: Case) -> tuple[Callable[..., Any], np.ndarray]:
             from scimlab.nets.backend import keras
 
             ops, parts = keras.ops, [keras.ops.convert_to_tensor(p, "float64") for p in parts]
-        return rad.band_profile(ops.reshape(ops.exp(log_k), shape), *parts, ops)[1]
+        amounts, sources, weights = parts
+        k = ops.reshape(ops.exp(log_k), shape)
+        return rad.band_profile(k, amounts, sources, weights, ops)[1]
 
     return physics, rng.normal(-46, 1, (shape[0] * shape[1], 12))
 
@@ -99,7 +103,16 @@ def _probe_sensitivity(answer: Answer, case: Case) -> Any:
     from scimlab.nets.backend import tf
 
     physics, log_k = _small_physics(case)
-    return answer(physics, tf.constant(log_k))
+    try:
+        return answer(physics, tf.constant(log_k))
+    except (ValueError, TypeError, AttributeError) as error:
+        if "NoneType" not in str(error):
+            raise
+        raise Wrong(
+            "no-gradient",
+            "Your code stopped on a `None`, which is what a tape returns when it saw no route. "
+            "Watch `log_k`, and compute the total inside the `with` block, using `ops`.",
+        ) from None
 
 
 def _judge_sensitivity(got: Any, case: Case) -> None:
@@ -167,17 +180,25 @@ check.compare(
 def _probe_tuning(answer: Answer, case: Case) -> Any:
     from scimlab.nets.backend import keras
 
-    seed, model = case.seed if case.hidden else 0, rad.BandModel()
-    start = rad.SharedMLP(UNITS, seed=seed).fit(*studies.table("training"))
-    columns, radiance, _ = studies.examples("spare plumes" if case.hidden else "training plumes")
+    start = rad.Surrogate(rad.BandModel(), rad.SharedMLP(UNITS).fit(*studies.table("training")))
+    columns, radiance, _ = studies.examples("training plumes")
+    signs = np.ones((4, 1))
+    if case.hidden:
+        pool = zip((columns, radiance), studies.examples("spare plumes")[:2], strict=True)
+        rows = case.rng().permutation(2 * len(columns))[: len(columns)]
+        columns, radiance = (np.concatenate(parts)[rows] for parts in pool)
+        # Mirrored inputs make a problem just as hard, which remembered weights do not solve.
+        signs[:3] = -1
 
     def loss(predicted: Any, radiance: Any) -> Any:
         return keras.ops.mean(_relative_squares(predicted, radiance, keras.ops))
 
-    physics = rad.ColumnSum(rad.Surrogate(model, start), columns)
-    network = trained_network(answer(start.to_keras(), physics, loss, radiance.astype("float32")))
-    answer.keep(surrogate=rad.Surrogate(model, network))
-    return [(each.hidden_, each.output_) for each in (start, network)]
+    physics, given = rad.ColumnSum(start, columns), copy.copy(start.regressor)
+    physics.inputs, given.hidden_ = physics.inputs * signs[:3, 0], given.hidden_ * signs
+    network = trained_network(answer(given.to_keras(), physics, loss, radiance.astype("float32")))
+    network.hidden_ *= signs
+    answer.keep(surrogate=replace(start, regressor=network))
+    return [(each.hidden_, each.output_) for each in (start.regressor, network)]
 
 
 def _judge_tuning(got: Any, case: Case) -> str:

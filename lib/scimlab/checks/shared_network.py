@@ -67,7 +67,7 @@ def _sizes(case: Case) -> tuple[int, int, int]:
     return int(inputs), int(units), int(functions)
 
 
-def _counts(inputs: int, units: int, functions: int, biases: tuple[int, int] = (1, 1)) -> Any:
+def _counts(inputs: int, units: int, functions: int, *, biases: tuple[int, int] = (1, 1)) -> Any:
     hidden, output = (inputs + biases[0]) * units, units + biases[1]
     return functions * (hidden + output), hidden + functions * output
 
@@ -83,17 +83,17 @@ check.compare(
         Mistake(
             "no-biases",
             "You count the weights alone. Every unit, hidden or output, also has a bias.",
-            lambda *sizes: _counts(*sizes, (0, 0)),
+            lambda *sizes: _counts(*sizes, biases=(0, 0)),
         ),
         Mistake(
             "no-output-bias",
             "Each output has a bias too.",
-            lambda *sizes: _counts(*sizes, (1, 0)),
+            lambda *sizes: _counts(*sizes, biases=(1, 0)),
         ),
         Mistake(
             "no-hidden-bias",
             "Each hidden unit has a bias too.",
-            lambda *sizes: _counts(*sizes, (0, 1)),
+            lambda *sizes: _counts(*sizes, biases=(0, 1)),
         ),
         Mistake(
             "swapped",
@@ -103,7 +103,7 @@ check.compare(
         Mistake(
             "one-network",
             "Your first count is for one small network. There is one for every function.",
-            lambda *sizes: (_counts(*sizes[:2], 1)[0], _counts(*sizes)[1]),
+            lambda inputs, units, n: (_counts(inputs, units, 1)[0], _counts(inputs, units, n)[1]),
         ),
     ],
 )
@@ -232,12 +232,14 @@ def recorded_network(record: Any) -> rad.SharedMLP:
 
 
 def _split(case: Case) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The lesson's training and held-out tables, or in a hidden case their rows dealt anew."""
+    """The lesson's training and held-out tables, or their rows and columns dealt anew."""
     tables = [studies.table("training"), studies.table("held-out")]
     if not case.hidden:
         return tables
     x, y = map(np.vstack, zip(*tables, strict=True))
-    return [(x[rows], y[rows]) for rows in np.split(case.rng().permutation(len(x)), [128])]
+    rng = case.rng()
+    y = rng.permutation(y, axis=1)
+    return [(x[rows], y[rows]) for rows in np.split(rng.permutation(len(x)), [128])]
 
 
 def _probe_training(answer: Answer, case: Case) -> Any:

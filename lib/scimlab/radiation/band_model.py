@@ -17,6 +17,7 @@ from scimlab.radiation.gas import Profile, absorber_amount, checked_columns, che
 from scimlab.radiation.grid import Grid, checked_edges
 from scimlab.radiation.lines import Lines, load_lines
 from scimlab.radiation.reference import grid_for, inside, line_by_line
+from scimlab.threads import one_blas_thread
 from scimlab.validation import finite_array
 
 CO_BANDS = tuple(range(2000, 2301, 25))
@@ -97,6 +98,7 @@ class BandModel:
         """Return a black body's radiance, ``(..., bands)``, for ``(..., 4)`` segments."""
         return planck(self.band_centres, segments[..., :1])
 
+    @one_blas_thread()
     def profile_with(
         self,
         coefficients: Callable[[np.ndarray], np.ndarray],

@@ -60,7 +60,7 @@ def thin_columns(count: int, seed: int = 0) -> np.ndarray:
 
 
 def profile_error(radiance: ArrayLike, reference: ArrayLike) -> float:
-    """Return the mean over columns of |radiance - reference| / |reference|, in per cent.
+    """Return the mean over columns of ``|radiance - reference| / |reference|``, in per cent.
 
     Both are ``(..., bands)``, and the lengths are Euclidean, over the bands.
 

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scimlab.threads import one_blas_thread
+
 # Small penalties on the squared weights, which keep the units from saturating or cancelling.
 OUTPUT_PENALTY = 1e-7
 HIDDEN_PENALTY = 1e-5
@@ -30,6 +32,7 @@ def with_ones(values: np.ndarray) -> np.ndarray:
     return np.concatenate([values, np.ones_like(values[..., :1])], axis=-1)
 
 
+@one_blas_thread()
 def fit_networks(
     x: np.ndarray, y: np.ndarray, units: int, steps: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -20,6 +20,7 @@ from scimlab.radiation.gas import LIMITS, absorber_amount, checked_columns
 from scimlab.radiation.networks import SharedMLP
 from scimlab.radiation.projection import with_ones
 from scimlab.radiation.surrogate import Surrogate, from_logarithms
+from scimlab.threads import one_blas_thread
 from scimlab.validation import finite_array, positive_number, whole_number
 
 ANCHOR_SLABS = 256
@@ -79,6 +80,7 @@ class _Goal:
         return np.dstack([residual.numpy().T, jacobian.reshape(*jacobian.shape[:2], -1)])
 
 
+@one_blas_thread()
 def tune_on_columns(
     surrogate: Surrogate,
     columns: ArrayLike,
@@ -90,7 +92,7 @@ def tune_on_columns(
 ) -> Surrogate:
     """Return a copy of a shared-network surrogate, with its output layer fitted to radiances.
 
-    It minimises the mean over columns of |predicted - radiance|^2 / |radiance|^2 by damped
+    It minimises the mean over columns of ``|predicted - radiance|^2 / |radiance|^2`` by damped
     Gauss-Newton steps. The hidden layer stays as it is.
 
     Parameters
