@@ -1,6 +1,6 @@
 """POD against numpy.linalg.svd, DMD against PyDMD, and the video reader's time and memory.
 
-Arguments pick the parts: pod, dmd, reader, or the path of a clip to forecast.
+Arguments pick the parts: pod, dmd, reader, memory (Linux), or the path of a clip to forecast.
 """
 
 import subprocess
@@ -79,14 +79,18 @@ def reader():
         short = write_1080p(Path(folder, "short.mp4"), 300)
         ours, peer = (timed(partial(read, short), 3)[0] for read in (read_video, plain_loop))
         report("Reading 10 s of 1080p, against a plain OpenCV loop", ours, peer)
+
+
+def memory():
+    with tempfile.TemporaryDirectory() as folder:
         long = write_1080p(Path(folder, "long.mp4"), 9000)
         for function in ("read_video", "forecast_clip"):
             code = (
                 f"import resource, sys, scimlab.rom as rom; rom.{function}(sys.argv[1]);"
                 "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
             )
-            took, peak = timed(partial(subprocess.check_output, [sys.executable, "-c", code, long]))
-            print(f"{function}, five minutes of 1080p: {took:.0f} s, {int(peak) / 1024:.0f} MB")
+            peak = subprocess.check_output([sys.executable, "-c", code, long])
+            print(f"{function}, five minutes of 1080p: peak memory {int(peak) / 1024:.0f} MB")
 
 
 def clip(path):
@@ -95,6 +99,6 @@ def clip(path):
 
 
 if __name__ == "__main__":
-    parts = {"pod": pod, "dmd": dmd, "reader": reader}
+    parts = {"pod": pod, "dmd": dmd, "reader": reader, "memory": memory}
     for name in sys.argv[1:] or [*parts, CLIP]:
         parts.get(name, partial(clip, name))()

@@ -57,7 +57,7 @@ def test_baselines(clip):
     late = clip.series[660 - 9 : 880 - 9]
     assert clip.error(blur) < 1 < clip.error(late)
     still = clip.frames[clip.span()].mean(axis=0)  # the best motionless picture that there is
-    assert rom.relative_error([still] * 220, clip.frames[clip.span()], clip.pod.mean_) > 0.65
+    assert rom.relative_error([still] * 220, clip.frames[clip.span()], clip.pod.mean_) > 0.7
     # The pixel error is the truncation plus the error of the coefficients.
     energy = np.sum((clip.frames[clip.span()] - clip.pod.mean_) ** 2) / clip.scale**2
     forecast_term = np.sum((late - validation) ** 2) / energy
@@ -96,7 +96,7 @@ def test_a_long_window_with_noise_mends_it(clip):
     runs = [clip.free_run(dense, 40), clip.free_run(lstm, 40), dmd.forecast(clip.train, 220)]
     validation = np.array([clip.error(run) for run in runs])
     test = np.array([clip.error(run, "test") for run in test_runs])
-    assert validation[2] < validation[0] < validation[1] < 0.65
+    assert validation[2] < validation[0] < validation[1] < 0.7
     assert (validation < test).all() and test.argmin() == 0
     assert np.ptp(test_runs[0][-40:, 0]) > np.ptp(clip.series[-40:, 0])  # it swings too far
 

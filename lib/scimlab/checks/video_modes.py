@@ -289,7 +289,7 @@ check.compare(
         Mistake(
             "column-order",
             "Your frames are filled column by column. They were flattened row by row.",
-            lambda *factors: _rebuilt(*factors[:-1], factors[-1][::-1]).swapaxes(1, 2),
+            lambda mean, u, a, p, shape: _rebuilt(mean, u, a, p, shape[::-1]).swapaxes(1, 2),
         ),
     ],
 )

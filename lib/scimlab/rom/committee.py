@@ -66,10 +66,10 @@ class RadialBasisStepper:
 class Committee:
     """A weighted mean of free-running forecasts, with weights earned in a rehearsal.
 
-    Six radial-basis networks look back half a period, one period and two, and a seventh member
-    holds the mean of the last period, which wins when nothing repeats. Each first forecasts the
-    last fifth of the series from the rest; its weight is the inverse square of its mean squared
-    error there. Then all learn from the whole series.
+    Six radial-basis networks look back half a period, one period and two. For what does not
+    repeat, one more member holds the mean of the last period, and another holds zero. Each first
+    forecasts the last fifth of the series from the rest; its weight for a column is the inverse
+    square of its mean squared error there. Then all learn from the whole series.
 
     Parameters
     ----------
@@ -79,8 +79,8 @@ class Committee:
 
     Attributes
     ----------
-    weights_ : (7,)
-        They add up to 1; the last is the held mean's.
+    weights_ : (8, n)
+        Each column adds up to 1.
 
     Examples
     --------
@@ -114,9 +114,9 @@ class Committee:
         past, rehearsed = np.split(series, [len(series) - len(series) // 5])
         for member in self.members_:
             member.fit(past)
-        errors = np.mean((self._forecasts(past, len(rehearsed)) - rehearsed) ** 2, axis=(1, 2))
+        errors = np.mean((self._forecasts(past, len(rehearsed)) - rehearsed) ** 2, axis=1)
         merit = (errors / series.var() + 1e-12) ** -2
-        self.weights_ = merit / merit.sum()
+        self.weights_ = merit / merit.sum(axis=0)
         for member in self.members_:
             member.fit(series)
         return self
@@ -127,9 +127,9 @@ class Committee:
         history = finite_array("history", history, ("time", longest.weights_.shape[1]))
         if len(history) < longest.window:
             raise ValueError(f"history must have {longest.window} rows or more, got {len(history)}")
-        return np.tensordot(self.weights_, self._forecasts(history, steps), axes=1)
+        return np.sum(self.weights_[:, None] * self._forecasts(history, steps), axis=0)
 
     def _forecasts(self, history: np.ndarray, steps: int) -> np.ndarray:
         running = [rollout(member, history[-member.window :], steps) for member in self.members_]
         held = np.tile(history[-round(self.period) :].mean(axis=0), (steps, 1))
-        return np.stack([*running, held])
+        return np.stack([*running, held, np.zeros_like(held)])

@@ -78,8 +78,8 @@ def find_motion(frames: ArrayLike, shown: Crop | None = None, *, min_side: int =
 
 
 def _autocovariance(series: np.ndarray) -> np.ndarray:
-    """Along axis 0, for lags up to 40 % of its length (Wiener and Khinchin's theorem)."""
-    length, lags = len(series), int(0.4 * len(series))
+    """Along axis 0, for lags up to half its length (Wiener and Khinchin's theorem)."""
+    length, lags = len(series), len(series) // 2
     padded = scipy.fft.next_fast_len(length + lags, real=True)
     spectrum = scipy.fft.rfft((series - series.mean(axis=0)).astype(np.float32), padded, axis=0)
     return scipy.fft.irfft(np.abs(spectrum) ** 2, padded, axis=0)[:lags] / length
