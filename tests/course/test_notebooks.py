@@ -1,6 +1,5 @@
 """What must hold for every master notebook, its student version and its solution."""
 
-import ast
 import re
 
 import nbformat
@@ -8,6 +7,7 @@ import pytest
 
 from scimlab.checks.core.remote import find_checks, load_exercise
 from scimlab.classroom import audit, cells, materials, solutions, versions
+from scimlab.classroom.names import names
 
 ROOT = materials.shipped()
 ASSIGNMENTS = materials.assignments(ROOT)
@@ -23,20 +23,6 @@ def read(name, folder="source"):
 def graded_cells(assignment):
     masters = materials.masters(ROOT, assignment).values()
     return [cell for master in masters for cell in master.cells if cells.grading(cell).get("grade")]
-
-
-def names(source):
-    """Return the names that a cell binds at its top level, and those it reads before binding."""
-    bound, free = set(), set()
-    for statement in ast.parse(source).body:
-        nodes = list(ast.walk(statement))
-        variables = [node for node in nodes if isinstance(node, ast.Name)]
-        stored = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
-        stored |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
-        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-        free |= {node.id for node in variables} - stored - local - bound
-        bound |= {statement.name} if isinstance(statement, ast.FunctionDef) else stored
-    return bound, free
 
 
 @each_assignment

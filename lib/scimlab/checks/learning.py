@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 from types import SimpleNamespace
 from typing import Any
 
@@ -238,10 +239,7 @@ def _descent_problem(case: Case) -> tuple[Any, ...]:
 
 
 def _path(gradient: Callable[..., Any], w: np.ndarray, eta: float, steps: int) -> np.ndarray:
-    path = [w]
-    for _ in range(steps):
-        path.append(path[-1] - eta * gradient(path[-1]))
-    return np.array(path)
+    return np.array([*accumulate(range(steps), lambda v, _: v - eta * gradient(v), initial=w)])
 
 
 check.compare(

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import find_all_files
+from nbgrader.utils import find_all_files, setenv
 from traitlets.config import Config
 
-from scimlab.classroom import materials
+from scimlab.classroom import lab, materials
 from scimlab.classroom.errors import CourseError
 
 CONFIG = "nbgrader_config.py"
@@ -50,7 +50,9 @@ class Course:
         return cls(config)
 
     def gradebook(self) -> Gradebook:
-        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+        # nbgrader runs `alembic` to make a gradebook, and the environment may not be activated.
+        with setenv(PATH=lab.search_path()):
+            return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """Return a folder of one ``step``: source, release, submitted, autograded or feedback."""

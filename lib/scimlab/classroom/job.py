@@ -20,7 +20,7 @@ from scimlab.checks.core.remote import load_exercise, probe_code
 from scimlab.checks.core.show import mime_bundle
 from scimlab.classroom.errors import CourseError
 from scimlab.classroom.kernels import guard, launch
-from scimlab.classroom.kernels.client import Client, Ending, Run, connected
+from scimlab.classroom.kernels.client import START_SECONDS, Client, Ending, Run, connected
 
 GUARD = f"__import__({guard.__name__!r}, fromlist=['_'])"
 HURRIED_SECONDS = 5
@@ -115,7 +115,7 @@ def _execute(
         with _kernel(work, site) as kernel, connected(kernel) as client:
             is_python = work["kernelspec"].get("language", "python") == "python"
             if is_python:
-                client.run("", limits["training_seconds"], f"{GUARD}.install()")
+                _install_guard(client)
             for index in _still_to_run(steps, runs):
                 step, start = steps[index], time.monotonic()
                 trains = index in exercises and exercises[index].trains
@@ -134,6 +134,15 @@ def _execute(
             else:
                 break
     return runs
+
+
+def _install_guard(client: Client) -> None:
+    match client.run("", START_SECONDS, f"{GUARD}.install()").afterwards:
+        # The instructor's own kernel may be a Python that has no scimlab.
+        case {"afterwards": {"status": "ok"} | {"ename": "ModuleNotFoundError"}}:
+            return
+        case failure:
+            raise RuntimeError(f"the kernel could not be prepared: {failure}")
 
 
 def _still_to_run(steps: list[dict[str, Any]], runs: list[Run]) -> Iterator[int]:

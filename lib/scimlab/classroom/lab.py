@@ -3,9 +3,15 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 START_PAGE = "START.ipynb"
+
+
+def search_path() -> str:
+    """Return PATH with this Python's programs first, as if its environment were activated."""
+    return f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ.get('PATH', '')}"
 
 
 def open_lab(folder: Path) -> int:
@@ -16,8 +22,7 @@ def open_lab(folder: Path) -> int:
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         command.append("--allow-root")
     # So that `scimlab check` works in its terminal with no environment activated.
-    search = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
-    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": search}) as lab:
+    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": search_path()}) as lab:
         while True:
             try:
                 return lab.wait()

@@ -1,6 +1,7 @@
 """Printing for the commands."""
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,8 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(*arguments: Any, **options: Any) -> None:
+        # jsonschema would spend a second building this parser, for a format that no notebook uses.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         try:
             command(*arguments, **options)
         except (CourseError, OSError) as error:

@@ -68,9 +68,9 @@ def _excused(frame: FrameType, top: FrameType, helpers: set[CodeType]) -> bool:
 def _codes(arguments: Iterable[Any]) -> Iterable[CodeType]:
     for argument in arguments:
         function = argument.func if isinstance(argument, functools.partial) else argument
-        if inspect.isfunction(function) or inspect.ismethod(function):
-            yield function.__code__
-            yield inspect.unwrap(function).__code__
+        if inspect.isroutine(function):
+            layers = function, inspect.unwrap(function)
+            yield from (layer.__code__ for layer in layers if hasattr(layer, "__code__"))
 
 
 def _module(frame: FrameType) -> str:

@@ -42,6 +42,7 @@ class Run:
     record: str | None = None
     value: str | None = None
     error: str = ""
+    afterwards: object = None
     size: int = 0
     clear_pending: bool = False
 
@@ -107,6 +108,7 @@ class Client:
             if kind == "execute_reply":
                 run.ending = Ending.OK if content.get("status") == "ok" else Ending.ERROR
                 run.error = str(content.get("ename", ""))[:100]
+                run.afterwards = content.get("user_expressions")
             elif kind == "status":
                 is_idle = content.get("execution_state") == "idle"
             else:

@@ -5,7 +5,6 @@ answers from losing points to their own noise, and plain ``assert`` tests honest
 """
 
 import ast
-import builtins
 import contextlib
 import sys
 from typing import Any
@@ -22,7 +21,9 @@ _helpers: dict[str, Any] = {}
 
 
 def install() -> None:
-    shell = builtins.get_ipython()  # type: ignore[attr-defined]
+    from IPython.core.getipython import get_ipython
+
+    shell: Any = get_ipython()
     shell.ask_exit = sys.exit  # so that exit() fails its own cell, not the next one
     manager = shell.input_transformer_manager
     lists = [(shell, name) for name in _HOOKS] + [(manager, name) for name in _MANAGER_HOOKS]
