@@ -68,9 +68,8 @@ def make_course(root: Path, settings="", notebook=None) -> Course:
     (root / "source" / ASSIGNMENT).mkdir(parents=True)
     save_master(root, notebook or master())
     (root / SECRET).write_text("a secret")
-    (root / CONFIG).write_text(
-        f"from scimlab.classroom.plugin import configure\nc = get_config()\nconfigure(c)\n{settings}"
-    )
+    wiring = "from scimlab.classroom.plugin import configure\nc = get_config()\nconfigure(c)\n"
+    (root / CONFIG).write_text(wiring + settings)
     return Course.open(root)
 
 

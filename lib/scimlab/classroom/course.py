@@ -1,13 +1,14 @@
 """An instructor's course folder: a stock nbgrader course, with a secret seed."""
 
 import logging
+import os
 import secrets
 import shutil
 from pathlib import Path
 
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import find_all_files, setenv
+from nbgrader.utils import find_all_files
 from traitlets.config import Config
 
 from scimlab.classroom import lab, materials
@@ -51,8 +52,9 @@ class Course:
 
     def gradebook(self) -> Gradebook:
         # nbgrader runs `alembic` to make a gradebook, and the environment may not be activated.
-        with setenv(PATH=lab.search_path()):
-            return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+        if not shutil.which("alembic"):
+            os.environ["PATH"] = lab.search_path()
+        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """Return a folder of one ``step``: source, release, submitted, autograded or feedback."""
