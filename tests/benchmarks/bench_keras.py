@@ -1,8 +1,8 @@
 """`nets.train` against `Model.fit`, and `forecast.rollout` against Python loops.
 
 Every time includes tracing and compilation. Name the parts to run (mlp, lstm, other, rollout), or
-none for all. With `--short`, Keras runs a tenth of its epochs or steps and the rest is extrapolated
-from their median.
+none for all. With `--short`, Keras runs a tenth of its epochs and a hundredth of its rollout,
+and the rest is extrapolated.
 """
 
 import sys
@@ -53,10 +53,8 @@ def compare_training(kind, window, units, samples, epochs, batch_size, targets=(
         report(
             f"{kind} {units}, window {window}, {samples} samples, {name} fit", ours, peer, target
         )
-        same_epochs = history.history["loss"][: len(losses)]
-        print(
-            f"  lowest loss in {len(losses)} epochs: {min(same_epochs):.1e} against {min(losses):.1e}"
-        )
+        mine = min(history.history["loss"][: len(losses)])
+        print(f"  lowest loss in {len(losses)} epochs: {mine:.1e} against {min(losses):.1e}")
 
 
 def python_loop(step, history, steps):

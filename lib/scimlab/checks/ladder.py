@@ -117,7 +117,7 @@ Task(3, True, _flattening).add_to(check, "lorenz-flatten", "fit_flatten")
 Task(3.5, True, _with_lstm).add_to(check, "lorenz-lstm", "fit_lstm")
 
 
-def your_valid_times() -> dict[str, np.ndarray]:
+def your_valid_times(required: bool = True) -> dict[str, np.ndarray]:
     """Return the valid times of each network that a check has trained so far."""
     names = {
         "lorenz-state": "MLP, n = 1, state",
@@ -129,6 +129,8 @@ def your_valid_times() -> dict[str, np.ndarray]:
     for id, name in names.items():
         with suppress(NotPassed):
             times[name] = check.yours(id).times
+    if required and not times:
+        raise NotPassed("This cell shows your own work. Train a network and run its check.")
     return times
 
 

@@ -88,7 +88,7 @@ check.compare(
 )
 
 Task(1.3, True, columns=(0,)).add_to(check, "lorenz-x-alone", "fit_x_alone")
-Task(1.3, True, noise=0.05).add_to(check, "lorenz-noise", "fit_noisy")
+Task(1.1, True, noise=0.05).add_to(check, "lorenz-noise", "fit_noisy")
 
 
 class _Laser(Task):
@@ -98,7 +98,10 @@ class _Laser(Task):
         series, first = np.loadtxt(data.path("santafe_laser.txt")), 0
         if case.hidden:  # another detector, switched on a little later
             rng = case.rng()
-            series, first = rng.uniform(1.5, 3) * series + rng.uniform(20, 60), rng.integers(300)
+            series, first = (
+                rng.uniform(1.5, 3) * series + rng.uniform(20, 60),
+                int(rng.integers(300)),
+            )
         return Study.recorded(series[first:], train_end=8000, horizon=300), np.empty(0)
 
     def truths(self, starts: Any, case: Case) -> tuple[np.ndarray, float]:

@@ -66,11 +66,17 @@ def separation(
 
 
 def forecast(
-    study: Study, forecasts: np.ndarray, start: int = 0, steps: int = 2000, ylabel: str = ""
+    study: Study,
+    forecasts: np.ndarray,
+    start: int = 0,
+    *,
+    steps: int = 2000,
+    variables: int = 3,
+    ylabel: str = "",
 ) -> Picture:
     """Draw one of ``study``'s forecasts over the truth, and mark where its valid time ends."""
     truth, predicted = study.truths[start, :steps], forecasts[start, :steps]
-    rows, measured = min(truth.shape[1], 3), study.exponent == study.dt == 1
+    rows, measured = min(truth.shape[1], variables), study.exponent == study.dt == 1
     figure, axes = panels(rows, size=(9, 1.5 + 0.95 * rows), sharex=True, squeeze=False)
     origin, valid = study.starts[start] * study.dt, study.score(forecasts)[start]
     time = origin + study.dt * np.arange(1, len(truth) + 1)
