@@ -88,7 +88,7 @@ def tune_on_columns(
     *,
     steps: int = 8,
     penalty: float = 3e-6,
-    anchor: float = 0.05,
+    anchor: float = 0.15,
 ) -> Surrogate:
     """Return a copy of a shared-network surrogate, with its output layer fitted to radiances.
 
