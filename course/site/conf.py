@@ -13,7 +13,6 @@ myst_enable_extensions = ["amsmath", "dollarmath", "html_image", "strikethrough"
 myst_dmath_double_inline = True
 myst_heading_anchors = 4  # the anchors that GitHub makes
 suppress_warnings = ["myst.header", "myst.strikethrough"]
-smartquotes_action = "qe"  # two hyphens begin an option, and are no dash
 highlight_language = "none"
 mathjax3_config = {"options": {"enableMenu": False}}  # the menu's tools need a network
 
@@ -24,18 +23,16 @@ autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # the docstrings give shapes and units, which say more
 autodoc_preserve_defaults = True
 autodoc_inherit_docstrings = False
-autodoc_default_options = {
-    "members": True,
-    "exclude-members": "set_fit_request, set_predict_request, set_score_request",
-}
+autodoc_default_options = {"members": True}
 strip_signature_backslash = True  # keeps the last character of `modes_`
 napoleon_google_docstring = False
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]  # several names may share a line
 napoleon_use_rtype = False
 
 html_theme = "sphinx_book_theme"
 html_static_path = ["static"]
 html_css_files = ["book.css"]
+html_use_index = html_domain_indices = False
 html_copy_source = False
 html_show_copyright = False
 html_show_search_summary = False  # summaries are fetched, which a page opened as a file cannot do

@@ -247,7 +247,7 @@ def test_build_elsewhere_runs_nothing(command, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_whole_site_has_no_warning_and_no_broken_link(whole):
-    assert whole[1] == []
+    assert not whole[1], "\n".join(whole[1])
     assert unreachable(whole[0]) == []
     assert read(whole[0] / "reference/maxent.html").find(id="scimlab.maxent.basis")
 
@@ -281,7 +281,7 @@ FAULTS_ON_PAGE = """async () => {
     if (!e.querySelector("mjx-container") || e.querySelector("[data-mjx-error], [fill=red]"))
       faults.push(`bad maths: ${e.textContent}`);
   const prose = article.cloneNode(true);
-  prose.querySelectorAll("pre, code, script, .math").forEach((e) => e.remove());
+  prose.querySelectorAll("pre, code, script, .math, .sig").forEach((e) => e.remove());
   return faults.concat(prose.textContent.match(/.{0,30}(\\$|\\*\\*|`).{0,30}/g) ?? []);
 }"""
 
@@ -304,4 +304,4 @@ def test_pages_read_well_offline_on_a_desktop_and_a_phone(whole):
                 faults += [(path.name, width, fault) for fault in page.evaluate(FAULTS_ON_PAGE)]
         page.goto((whole[0] / "search.html").as_uri() + "?q=backpropagation")
         page.wait_for_selector("#search-results a[href*='2-learning']")
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))

@@ -56,9 +56,11 @@ def build(
     if is_partial and site_only:
         raise CourseError("The site holds every assignment: --site-only takes no ID or --only.")
     if is_partial and root is None:
-        raise CourseError("There is no source/ here. Change into a checkout or a course folder.")
+        raise CourseError(
+            "No master notebooks are here. Change into a checkout or a course folder."
+        )
     if root is None:
-        console.print("There is no source/ here, so the site shows the course as it was shipped.")
+        console.print("No master notebooks are here, so the site shows the shipped course.")
     elif not site_only:
         _solve(root, assignment, only)
     if is_partial:

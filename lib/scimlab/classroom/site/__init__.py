@@ -23,7 +23,7 @@ def workplace() -> Path | None:
     installed = [package, kit] if kit.parent == package.parent else [package]
     if any(map(Path.cwd().resolve().is_relative_to, installed)):
         raise CourseError("This is the installed package. Build in a folder of your own.")
-    return Path.cwd() if Path("source").is_dir() else None
+    return Path.cwd() if materials.assignments(Path.cwd()) else None
 
 
 def is_installed() -> bool:

@@ -1,4 +1,4 @@
-"""The site's Sphinx extension: links written for the repository, and maths for any screen."""
+"""The site's Sphinx extension: links, maths for any screen, and a reference without clutter."""
 
 import posixpath
 import re
@@ -22,6 +22,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.config.mathjax_path = MATHJAX
     app.connect("doctree-read", _redirect_links)
     app.connect("doctree-read", _part_formulae)
+    app.connect("autodoc-skip-member", _skips_member)
     app.connect("build-finished", _copy_mathjax)
     return {"parallel_read_safe": True}
 
@@ -54,6 +55,12 @@ def _part_formulae(app: Sphinx, doctree: nodes.document) -> None:
 def _stands_alone(tex: str) -> bool:
     pairs = [("{", "}"), (r"\\left\b", r"\\right\b"), (r"\\begin\b", r"\\end\b")]
     return all(len(re.findall(a, tex)) == len(re.findall(b, tex)) for a, b in pairs)
+
+
+def _skips_member(app: Sphinx, owner: str, name: str, member: object, *_: object) -> bool | None:
+    """Leave out what Python and scikit-learn add to a class. None lets Sphinx decide."""
+    is_field = (member.__doc__ or "").startswith("Alias for field number")
+    return True if is_field or re.fullmatch(r"set_\w+_request", name) else None
 
 
 def _copy_mathjax(app: Sphinx, error: Exception | None) -> None:
