@@ -1,16 +1,21 @@
 """nbgrader's own commands, in a course that scimlab has configured."""
 
+import contextlib
 import subprocess
 import sys
 
 import nbformat
 import toy
 from nbgrader.apps.api import NbGraderAPI
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import default
 from nbgrader.validator import Validator
 from test_awkward_class import CASES
 
 from scimlab.classroom import demo, materials
 from scimlab.classroom.grading import grade_class
+from scimlab.classroom.release import release
 
 NETWORKS = "01-neural-networks"
 
@@ -86,3 +91,32 @@ def test_validate_passes_right_answers_that_warn_and_fails_wrong_ones(tmp_path):
         'check("nn-forward")',
         'check("nn-any-triangle")',
     ]
+
+
+def test_work_goes_round_through_the_exchange(tmp_path):
+    exchange, desk = tmp_path / "exchange", tmp_path / "desk"
+    settings = (
+        f"c.Exchange.root = {str(exchange)!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}"
+    )
+    course = toy.make_course(
+        tmp_path / "course", f"{settings}\nc.CourseDirectory.course_id = 'toy'"
+    )
+    for folder in (exchange, desk):
+        folder.mkdir()
+    release(course, "ps1")
+
+    def step(kind, folder):
+        with contextlib.chdir(folder):
+            directory = CourseDirectory(config=course.config, assignment_id="ps1")
+            kind(directory, Authenticator(config=course.config), config=course.config).start()
+
+    step(default.ExchangeReleaseAssignment, course.root)
+    step(default.ExchangeFetchAssignment, desk)
+    nbformat.write(toy.solved(), desk / "ps1" / "ps1.ipynb")
+    step(default.ExchangeSubmit, desk)
+    assert [result.score for result in grade_class(course, "ps1", source=exchange).results] == [9]
+    assert NbGraderAPI(course.directory, config=course.config).generate_feedback("ps1")["success"]
+    step(default.ExchangeReleaseFeedback, course.root)
+    step(default.ExchangeFetchFeedback, desk)
+    [page] = desk.glob("ps1/feedback/*/ps1.html")
+    assert "9 of 10 points" in page.read_text(encoding="utf-8")

@@ -8,25 +8,48 @@ from typing import Any
 
 import numpy as np
 
-from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, expect
+from scimlab.checks import (
+    Answer,
+    Case,
+    Checklist,
+    Mistake,
+    Wrong,
+    agrees,
+    as_array,
+    calling,
+    expect,
+)
 from scimlab.checks.core.symbolic import evaluated
+from scimlab.checks.fences import by_input
+from scimlab.checks.gradient_slips import (
+    W12,
+    WEIGHT_NAMES,
+    gradient_mistakes,
+    stepped,
+    update_mistakes,
+)
 from scimlab.nets import tiny
+from scimlab.plots import networks as plots
 
 check = Checklist()
 
-W12 = 4  # its place in the vector of weights
-WEIGHT_NAMES = [f"w{i}{j}" for j in (1, 2, 3) for i in (0, 1, 2)] + [f"v{j}" for j in range(4)]
 SAMPLE_NAMES = ["x1", "x2", "y", "y_hat"]
-GRADIENTS = ["scimlab.nets.tiny.gradient", "scimlab.nets.tiny.descend"]
+# The lesson shows how to get the gradient from `loss` and from `as_keras`, without a chain rule.
+GRADIENTS = [f"scimlab.nets.tiny.{name}" for name in ("gradient", "descend", "loss", "as_keras")]
 
 
-def symbols() -> SimpleNamespace:
+class Symbols(SimpleNamespace):
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"there is no symbol s.{name}; build it from {', '.join(vars(self))}")
+
+
+def symbols() -> Symbols:
     """Return the SymPy symbols of the update formula, with ``sigma`` and ``sum`` to build it."""
     import sympy as sp
 
     i, m = sp.symbols("i m", integer=True)
     printed = ["x_1", "x_2", "y", "yhat"]
-    return SimpleNamespace(
+    return Symbols(
         **{name: sp.Symbol(name) for name in [*WEIGHT_NAMES, "eta"]},
         **{name: sp.IndexedBase(base)[i] for name, base in zip(SAMPLE_NAMES, printed, strict=True)},
         i=i,
@@ -34,50 +57,6 @@ def symbols() -> SimpleNamespace:
         sigma=lambda z: 1 / (1 + sp.exp(-z)),
         sum=lambda term: sp.Sum(term, (i, 1, m)),
     )
-
-
-def _gradient_with(slip: str, x: np.ndarray, y: np.ndarray, w: np.ndarray) -> np.ndarray:
-    """Return the gradient with one of its factors spoilt."""
-    a, y_hat = tiny.layers(x, w)
-    inputs = np.column_stack([np.ones(len(x)), x])
-    delta = 2 / len(y) * (y_hat - y) * (1 if slip == "no-output-slope" else y_hat * (1 - y_hat))
-    z = inputs @ w[:9].reshape(3, 3).T
-    slopes = {"no-hidden-slope": 1, "no-hidden-sigmoid": z * (1 - z)}
-    slopes["sigmoid-twice"] = tiny.sigmoid(a) * (1 - tiny.sigmoid(a))
-    onward = np.ones(3) if slip == "no-second-weight" else w[10:]
-    first = (delta[:, None] * onward * slopes.get(slip, a * (1 - a))).T @ inputs
-    return np.concatenate([first.ravel(), [delta.sum()], delta @ a])
-
-
-def _gradient_mistakes(result: Callable[..., Any]) -> list[Mistake]:
-    """The usual wrong gradients, for an answer that is ``result(gradient, *arguments)``."""
-    spoilt = {
-        "no-output-slope": "The slope of the output's sigmoid is missing from your chain rule.",
-        "no-hidden-slope": "The slope of the hidden sigmoid is missing from your chain rule.",
-        "no-second-weight": "A hidden unit reaches the output through its second-layer weight, "
-        "and that factor is missing.",
-        "no-hidden-sigmoid": "You use a hidden unit's weighted sum as its activation. "
-        "The activation is the sigmoid of that sum.",
-        "sigmoid-twice": "You apply the sigmoid to a hidden activation, which has been through "
-        "it already.",
-    }
-    scaled: dict[str, tuple[str, Callable[[int], float]]] = {
-        "two-twice": ("is exactly twice the true one: the square's 2 appears once.", lambda m: 2),
-        "no-two": ("is half the true one. What is the derivative of a square?", lambda m: 0.5),
-        "no-average": ("is m times too large: the loss is an average, not a sum.", lambda m: m),
-        "no-constants": ("lacks both the square's 2 and the average's 1/m.", lambda m: m / 2),
-    }
-
-    def spoil(slip: str, *arguments: Any) -> Any:
-        return result(_gradient_with(slip, *arguments[:3]), *arguments)
-
-    def scale(factor: Callable[[int], float], *arguments: Any) -> Any:
-        return result(factor(len(arguments[1])) * tiny.gradient(*arguments[:3]), *arguments)
-
-    return [Mistake(name, message, partial(spoil, name)) for name, message in spoilt.items()] + [
-        Mistake(name, f"Your gradient {message}", partial(scale, factor))
-        for name, (message, factor) in scaled.items()
-    ]
 
 
 def _problem(case: Case) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -91,35 +70,15 @@ def _problem_and_rate(case: Case) -> tuple[Any, ...]:
     return *_problem(case), float(case.rng().uniform(2.5, 4))
 
 
-def _stepped(gradient: np.ndarray, x: Any, y: Any, w: np.ndarray, eta: float) -> float:
-    return w[W12] - eta * gradient[W12]
-
-
 def _judge_update(got: Any, case: Case) -> None:
     arguments = x, y, w, eta = _problem_and_rate(case)
     gradient = tiny.gradient(x, y, w)
-    others = [
-        ("ascent", "Your step goes uphill. Descent subtracts the gradient.", eta * gradient[W12]),
-        ("no-rate", "The learning rate is missing.", -gradient[W12]),
-        ("w21", "That is the gradient for w21. The weight w12 joins x1 to a2.", -eta * gradient[2]),
-        ("other-input", "The weight w12 multiplies x1, not x2.", -eta * gradient[5]),
-    ]
-    values = [(name, message, w[W12] + change) for name, message, change in others] + [
-        (
-            "w21",
-            "That is the update of w21. The weight w12 joins x1 to a2.",
-            w[2] - eta * gradient[2],
-        ),
-        ("gradient-only", "That is the derivative. Return the new weight.", gradient[W12]),
-        ("change-only", "That is the change. Return the new weight.", -eta * gradient[W12]),
-    ]
     expect(
         got,
-        _stepped(gradient, *arguments),
+        stepped(gradient, *arguments),
         what="your new w12",
         arguments=arguments,
-        mistakes=_gradient_mistakes(_stepped)
-        + [Mistake(name, text, lambda *_, value=value: value) for name, text, value in values],
+        mistakes=gradient_mistakes(stepped) + update_mistakes(*arguments),
         rtol=0,
         atol=1e-5 * abs(eta * gradient[W12]) + 1e-12,  # the step is small beside the weight
     )
@@ -140,7 +99,14 @@ def _probe_formula(answer: Answer, case: Case) -> Any:
             for name, column in columns.items()
             for k in range(len(y) + 1)
         }
+        summed = formula.has(sp.Sum)
         formula = formula.subs(s.m, len(y)).doit().xreplace(samples)
+        if summed and formula.has(sp.Indexed):
+            raise Wrong(
+                "outside-sum",
+                "A factor that differs from sample to sample stands outside your `s.sum`. "
+                "Only weights and constants may.",
+            )
         if formula.has(sp.Indexed):
             raise Wrong("no-sum", "Your formula is for one sample. Add up all m with `s.sum`.")
     return evaluated(formula, dict(zip([*WEIGHT_NAMES, "eta"], [*w, eta], strict=True)))
@@ -161,7 +127,13 @@ def _curved_function(case: Case) -> tuple[Any, ...]:
     """A large step, at which central and one-sided differences are far apart."""
     rng, count = case.rng(), (4, 13, 6)[case.number]
     mixing = rng.normal(size=(count, count)) / np.sqrt(count)
-    return lambda w: float(np.sin(mixing @ w).sum()), rng.normal(size=count), rng.uniform(0.05, 0.1)
+
+    def f(w: np.ndarray) -> float:
+        if np.ndim(w) > 1 and np.size(w) > count:
+            raise ValueError(f"f takes one vector of {count} entries, got shape {np.shape(w)}")
+        return float(np.sin(mixing @ w).sum())
+
+    return f, rng.normal(size=count), rng.uniform(0.05, 0.1)
 
 
 def _differences(ahead: float, behind: float, over: float) -> Callable[..., np.ndarray]:
@@ -206,30 +178,59 @@ check.compare(
             "You shift all the weights together. Shift one at a time, for one slope each.",
             lambda f, w, h: (f(w + h) - f(w - h)) / (2 * h),
         ),
+        Mistake(
+            "all-at-once",
+            "All your slopes are equal: you shift all the weights together, not one at a time.",
+            lambda f, w, h: np.full(len(w), (f(w + h) - f(w - h)) / (2 * h)),
+        ),
+        Mistake(
+            "brackets",
+            "`/ 2 * h` divides by 2 and then multiplies by h. Brackets are missing.",
+            lambda f, w, h: _differences(1, 1, 2)(f, w, h) * h**2,
+        ),
     ],
 )
 
-check.compare(
-    "nn-backprop",
-    "backprop",
-    inputs=_problem,
-    truth=tiny.gradient,
-    what="your gradient",
-    off_limits=GRADIENTS,
-    mistakes=[
-        *_gradient_mistakes(lambda gradient, *arguments: gradient),
-        Mistake(
-            "weight-order",
-            "Your first nine derivatives are right, but listed input by input. "
-            "List them unit by unit, like the weights.",
-            lambda x, y, w: tiny.gradient(x, y, w)[[0, 3, 6, 1, 4, 7, 2, 5, 8, 9, 10, 11, 12]],
-        ),
-        Mistake(
-            "sign",
-            "Your gradient points downhill. Is your error y − ŷ where it should be ŷ − y?",
-            lambda x, y, w: -tiny.gradient(x, y, w),
-        ),
-    ],
+BACKPROP_MISTAKES = [
+    *gradient_mistakes(lambda gradient, *arguments: gradient),
+    Mistake(
+        "weight-order",
+        "Your first nine derivatives are right, but listed input by input. "
+        "List them unit by unit, like the weights.",
+        lambda x, y, w: by_input(tiny.gradient(x, y, w)),
+    ),
+    Mistake(
+        "sign",
+        "Your gradient points downhill. Is your error y − ŷ where it should be ŷ − y?",
+        lambda x, y, w: -tiny.gradient(x, y, w),
+    ),
+]
+PARTS = {  # the smallest first, so that the message points as closely as it can
+    "the output's bias": [9],
+    "the hidden biases": [0, 3, 6],
+    "the four biases": [0, 3, 6, 9],
+    "the second layer": range(9, 13),
+    "the first layer": range(9),
+}
+
+
+def _judge_backprop(got: Any, case: Case) -> None:
+    arguments = _problem(case)
+    truth = tiny.gradient(*arguments)
+    try:
+        expect(got, truth, what="your gradient", arguments=arguments, mistakes=BACKPROP_MISTAKES)
+    except Wrong as wrong:
+        if wrong.verdict.diagnosis not in ("values", "order"):
+            raise
+        for name, places in PARTS.items():
+            if agrees(np.delete(as_array(got, (13,)), places), np.delete(truth, places)):
+                message = f"Your derivatives are right, except in {name}."
+                raise Wrong("one-part", message, wrong.verdict.picture) from None
+        raise
+
+
+check.add(
+    "nn-backprop", "backprop", probe=calling(_problem), judge=_judge_backprop, off_limits=GRADIENTS
 )
 
 
@@ -248,6 +249,7 @@ check.compare(
     inputs=_descent_problem,
     truth=_path,
     what="your path",
+    picture=lambda expected, yours, *_: plots.two_paths(expected, yours),
     off_limits=["scimlab.nets.tiny.descend"],
     mistakes=[
         Mistake(
@@ -275,6 +277,24 @@ check.compare(
             "end-only",
             "Those are the last weights. Return the whole path, one row for each step.",
             lambda *arguments: _path(*arguments)[-1],
+        ),
+        Mistake(
+            "start-overwritten",
+            "Row 0 holds the last weights. Your list starts with `w` itself, which `w -= ...` "
+            "goes on changing.",
+            lambda gradient, w, eta, steps: _path(gradient, w, eta, steps)[
+                [-1, *range(1, steps + 1)]
+            ],
+        ),
+        Mistake(
+            "never-moves-on",
+            "Every step sets out from the first weights. Go on from the latest ones.",
+            lambda gradient, w, eta, steps: _path(gradient, w, eta, 1)[[0] + [1] * steps],
+        ),
+        Mistake(
+            "step-short",
+            "Your path is one step short. With the start, it has `steps + 1` rows.",
+            lambda *arguments: _path(*arguments)[:-1],
         ),
     ],
 )

@@ -11,11 +11,17 @@ def _table(case: Case) -> np.ndarray:
     return case.rng().normal([1, 5, -3], [1, 2, 0.5], (6 + case.number, 3))
 
 
+def _both_signs(case: Case) -> tuple[np.ndarray]:
+    """With one sign only, the mean size and the size of the mean could not be told apart."""
+    count = 6 + case.number
+    return (case.rng().uniform(0.5, 3, count) * (-1) ** np.arange(count),)
+
+
 check.compare(
     "start-rms",
     "rms",
-    inputs=lambda case: (_table(case)[:, 0],),
-    truth=lambda values: np.sqrt(np.mean(values**2)),
+    inputs=_both_signs,
+    truth=lambda values: np.hypot(values.mean(), values.std()),
     mistakes=[
         Mistake(
             "no-root",
@@ -32,6 +38,21 @@ check.compare(
             "You average first and square afterwards, so opposite signs cancel.",
             lambda values: abs(np.mean(values)),
         ),
+        Mistake(
+            "root-first",
+            "You take the root of each square and average afterwards. The root comes last.",
+            lambda values: np.mean(np.abs(values)),
+        ),
+        Mistake(
+            "count-outside",
+            "You divide by n after taking the root. The 1/n belongs under it.",
+            lambda values: np.linalg.norm(values) / len(values),
+        ),
+        Mistake(
+            "deviation",
+            "That is the standard deviation, which subtracts the mean before it squares.",
+            np.std,
+        ),
     ],
 )
 
@@ -39,7 +60,7 @@ check.compare(
     "start-centre",
     "centre",
     inputs=lambda case: (_table(case),),
-    truth=lambda table: table - table.mean(axis=0),
+    truth=lambda table: (np.eye(len(table)) - 1 / len(table)) @ table,
     mistakes=[
         Mistake(
             "one-mean",
@@ -63,7 +84,7 @@ check.compare(
     "start-affine",
     "affine",
     inputs=lambda case: (_table(case), case.rng().normal(size=3), 1.5 + case.number),
-    truth=lambda table, weights, bias: table @ weights + bias,
+    truth=lambda table, weights, bias: np.einsum("ij,j", table, weights) + bias,
     mistakes=[
         Mistake(
             "elementwise",
@@ -83,7 +104,7 @@ check.compare(
     "start-pairs",
     "pairs",
     inputs=lambda case: (_table(case),),
-    truth=lambda series: (series[:-1], series[1:]),
+    truth=lambda series: (np.delete(series, -1, axis=0), np.delete(series, 0, axis=0)),
     what=("now", "later"),
     mistakes=[
         Mistake(
@@ -100,6 +121,11 @@ check.compare(
             "columns",
             "You slice the columns. Time runs down the rows, along the first axis.",
             lambda series: (series[:, :-1], series[:, 1:]),
+        ),
+        Mistake(
+            "alternate",
+            "You skip every other step. A row is `later` in one pair and `now` in the next.",
+            lambda series: (series[::2], series[1::2]),
         ),
     ],
 )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from scimlab.checks import Case, Checklist, Mistake, Wrong, as_array, as_number, as_parts, calling
+from scimlab.checks.fences import biases_last, by_input, judge_fence
 from scimlab.data import triangle
 from scimlab.nets import tiny
 from scimlab.plots import networks as plots
@@ -14,21 +15,18 @@ check = Checklist()
 
 ACTIVATIONS = [(tiny.sigmoid, tiny.sigmoid), (np.tanh, tiny.identity), (tiny.step, tiny.sigmoid)]
 BIASES = np.isin(np.arange(13), [0, 3, 6, 9])
-
-
-def _by_input(w: np.ndarray) -> np.ndarray:
-    """Swap between the weights listed unit by unit and listed input by input."""
-    return np.append(w[:9].reshape(3, 3).T, w[9:])
-
-
-def _biases_last(w: np.ndarray) -> np.ndarray:
-    """Return the weights that a list with each bias in last place stands for."""
-    return np.append(np.roll(w[:9].reshape(3, 3), 1, axis=1), np.roll(w[9:], 1))
+SLACK = 1e-6  # in each condition of a certificate, as the statement promises
 
 
 def _network(case: Case) -> tuple[Any, ...]:
     rng = case.rng()
     return rng.uniform(-2, 2, (7 + case.number, 2)), rng.normal(size=13), *ACTIVATIONS[case.number]
+
+
+def _biases_after_activation(x: np.ndarray, w: np.ndarray, *activations: Any) -> np.ndarray:
+    moved = w * ~BIASES
+    moved[9] = w[9] + w[0:9:3] @ w[10:]
+    return tiny.forward(x, moved, *activations)
 
 
 check.compare(
@@ -57,7 +55,7 @@ check.compare(
             "weight-order",
             "You read the first nine weights input by input. They come unit by unit: "
             "`w[0:3]` all belong to the first hidden unit.",
-            lambda x, w, *rest: tiny.forward(x, _by_input(w), *rest),
+            lambda x, w, *rest: tiny.forward(x, by_input(w), *rest),
         ),
         Mistake(
             "no-bias",
@@ -68,6 +66,26 @@ check.compare(
             "no-output-bias",
             "The output unit's bias is missing.",
             lambda x, w, *rest: tiny.forward(x, w * (np.arange(13) != 9), *rest),
+        ),
+        Mistake(
+            "bias-last",
+            "You take the last weight of each hidden unit for its bias. The bias comes first.",
+            lambda x, w, *rest: tiny.forward(x, np.append(biases_last(w)[:9], w[9:]), *rest),
+        ),
+        Mistake(
+            "bias-outside",
+            "You add the hidden biases after the activation. They belong inside `hidden(...)`.",
+            _biases_after_activation,
+        ),
+        Mistake(
+            "activations-swapped",
+            "`hidden` is for the three hidden units and `output` for the last. You swap them.",
+            lambda x, w, hidden, output: tiny.forward(x, w, output, hidden),
+        ),
+        Mistake(
+            "one-activation",
+            "You apply `hidden` in both layers. The last unit has its own activation, `output`.",
+            lambda x, w, hidden, output: tiny.forward(x, w, hidden, hidden),
         ),
     ],
 )
@@ -82,7 +100,7 @@ check.compare(
     "nn-loss",
     "loss",
     inputs=_labels_and_outputs,
-    truth=lambda y, y_hat: np.mean((y_hat - y) ** 2),
+    truth=lambda y, y_hat: np.var(y_hat - y) + np.mean(y_hat - y) ** 2,
     mistakes=[
         Mistake(
             "sum",
@@ -104,92 +122,25 @@ check.compare(
             "That is the average absolute error. Square each error.",
             lambda y, y_hat: np.mean(np.abs(y_hat - y)),
         ),
+        Mistake(
+            "fixed-count",
+            "You divide by 200, but the arrays may have any length. Take m from them.",
+            lambda y, y_hat: np.sum((y_hat - y) ** 2) / 200,
+        ),
+        Mistake(
+            "root",
+            "That is the root mean square. The loss takes no root.",
+            lambda y, y_hat: np.sqrt(np.mean((y_hat - y) ** 2)),
+        ),
     ],
 )
-
-
-def _judge_fence(got: Any, x: np.ndarray, y: np.ndarray, corners: np.ndarray | None) -> None:
-    """Pass any step network that labels every point correctly; otherwise find the likely cause."""
-    w = as_array(got, (13,), "your list of weights")
-    sides = triangle.CORNERS if corners is None else corners
-
-    def labels(weights: np.ndarray) -> np.ndarray:
-        return tiny.forward(x, weights, tiny.step, tiny.step)
-
-    def works(weights: np.ndarray) -> bool:
-        return bool((labels(weights) == y).all())
-
-    def fault(diagnosis: str, message: str) -> Wrong:
-        count = f"{int((labels(w) != y).sum())} of {len(y)} points are misclassified. "
-        draw = partial(plots.decision, x, y, w, tiny.step, tiny.step, corners)
-        return Wrong(diagnosis, count + message, draw)
-
-    def side(k: int) -> str:
-        start, end = (f"({p[0]:.3g}, {p[1]:.3g})" for p in (sides[k], sides[(k + 1) % 3]))
-        return f"the side from {start} to {end}"
-
-    if works(w):
-        return
-    if works(w - 1e-9 * np.abs(w[9:]).max() * (np.arange(13) == 9)):
-        raise fault(
-            "on-threshold",
-            "For the circles your output unit's sum is exactly 0, and f(0) = 1 makes them "
-            "crosses. Look at the output's bias.",
-        )
-    if (labels(w) != y).all():
-        raise fault("labels-swapped", "The output should be 0 inside the triangle and 1 outside.")
-    if works(_by_input(w)) or works(_biases_last(w)):
-        raise fault(
-            "weight-order",
-            "These numbers would work in another order. Give them unit by unit, each bias first.",
-        )
-    units = w[:9].reshape(3, 3)
-    if works(np.append(-units, w[9:])):
-        raise fault(
-            "all-reversed",
-            "Your lines are right, but all three units fire on the side "
-            "that your output unit does not expect.",
-        )
-    for j, k in enumerate(_nearest_sides(units, sides)):
-        others = np.arange(13) // 3 != j
-        if works(np.where(others, w, -w)):
-            raise fault(
-                "unit-reversed",
-                f"Unit {j + 1} lies along {side(k)}, but fires on the wrong side of it for "
-                "your output unit.",
-            )
-        through_middle = -units[j, 1:] @ (sides[k] + sides[(k + 1) % 3]) / 2
-        if works(np.where(np.arange(13) == 3 * j, through_middle, w)):
-            raise fault(
-                "offset",
-                f"The line of unit {j + 1} is parallel to {side(k)}, but in the wrong place. "
-                "Its weighted sum should be 0 on that side.",
-            )
-    patterns = tiny.layers(x, w, tiny.step)[0] @ [1, 2, 4]
-    if not set(patterns[y == 0]) & set(patterns[y == 1]):
-        raise fault(
-            "output-gate",
-            "Your lines do part the circles from the crosses. The output unit combines them "
-            "wrongly: work out its sum for a circle, and for a cross beyond just one side.",
-        )
-    raise fault(
-        "lines",
-        "Some circles and crosses share a region between your lines, so no "
-        "output unit can tell them apart. Each side of the triangle needs a line.",
-    )
-
-
-def _nearest_sides(units: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """Return for each unit the side that is most nearly parallel to its line."""
-    along = np.roll(corners, -1, axis=0) - corners
-    return np.abs(units[:, 1:] @ along.T / np.hypot(*along.T)).argmin(axis=1)
 
 
 check.add(
     "nn-step-weights",
     "step_weights",
     probe=calling(lambda case: ()),
-    judge=lambda got, case: _judge_fence(got, *triangle.points(), None),
+    judge=lambda got, case: judge_fence(got, *triangle.points(), None),
     varies=False,
 )
 
@@ -216,7 +167,7 @@ def _judge_any_triangle(got: Any, case: Case) -> None:
     hugging = [centre + scale * (on_sides.reshape(-1, 2) - centre) for scale in (0.999, 1.001)]
     x = np.vstack([rng.uniform(0, 4, (126, 2)), *hugging])
     try:
-        _judge_fence(got, x, (triangle.beyond_sides(x, corners).max(axis=1) > 0) * 1.0, corners)
+        judge_fence(got, x, (triangle.beyond_sides(x, corners).max(axis=1) > 0) * 1.0, corners)
     except Wrong as wrong:
         if wrong.verdict.diagnosis != "all-reversed":
             raise
@@ -235,7 +186,9 @@ check.add(
 
 
 def _collapsed(w: np.ndarray) -> np.ndarray:
-    return w[10:] @ w[:9].reshape(3, 3) + np.array([w[9], 0, 0])
+    """Read the affine map off its values at the origin and one step along each axis."""
+    values = tiny.forward(np.eye(3)[:, 1:], w, tiny.identity, tiny.identity)
+    return values - np.array([0, 1, 1]) * values[0]
 
 
 check.compare(
@@ -257,12 +210,12 @@ check.compare(
         Mistake(
             "bias-everywhere",
             "You add the output's bias to all three numbers. It belongs to the constant alone.",
-            lambda w: w[10:] @ w[:9].reshape(3, 3) + w[9],
+            lambda w: _collapsed(w) + np.array([0, w[9], w[9]]),
         ),
         Mistake(
             "weight-order",
             "Your sums run over the inputs. They should run over the hidden units.",
-            lambda w: _collapsed(_by_input(w)),
+            lambda w: _collapsed(by_input(w)),
         ),
     ],
 )
@@ -273,27 +226,46 @@ def _circles_and_crosses(case: Case) -> tuple[np.ndarray, np.ndarray]:
     return x[y == 0], x[y == 1]
 
 
-def _judge_certificate(got: Any, case: Case) -> str:
-    circles, crosses = _circles_and_crosses(case)
+def _read_certificate(got: Any, circles: np.ndarray, crosses: np.ndarray) -> tuple[int, np.ndarray]:
     first, second = as_parts(got, "index", "shares")
+    if isinstance(second, dict):
+        raise Wrong("whole-result", "Your `shares` is the solver's whole report. Take its `.x`.")
+    if second is None:
+        raise Wrong(
+            "no-solution",
+            "Your `shares` is `None`, which is how `linprog` says that your equations have no "
+            "solution. Compare each row of `A` with its entry of `b`.",
+        )
+    if isinstance(first, list | np.ndarray) and len(first) == len(crosses):
+        raise Wrong("swapped", "Return `index` first, and then `shares`.")
+    if isinstance(first, list | np.ndarray) and len(first) == 2:
+        raise Wrong("index", "`index` is the circle's row number in `circles`, not the point.")
     number = as_number(first, "your `index`")
     shares = as_array(second, (len(crosses),), "your `shares`")
     if number not in range(-len(circles), len(circles)):
         raise Wrong("index", f"`index` must pick one of the {len(circles)} rows of `circles`.")
-    index = int(number)
+    return int(number), shares
+
+
+def _judge_certificate(got: Any, case: Case) -> str:
+    circles, crosses = _circles_and_crosses(case)
+    index, shares = _read_certificate(got, circles, crosses)
     draw = partial(plots.mixture, *triangle.points(), index, shares)
-    if shares.min() < -1e-9:
+    if shares.min() < -SLACK:
         raise Wrong(
             "negative-share",
             f"One share is {shares.min():.3g}. With negative shares, crosses mix to any point at "
             "all, which proves nothing. Choose crosses that surround the circle.",
             draw,
         )
-    if abs(shares.sum() - 1) > 1e-6:
+    if abs(shares.sum() - 1) > SLACK:
         raise Wrong("sum", f"Your shares add up to {shares.sum():.7g}, not to 1.", draw)
-    miss = np.hypot(*(shares @ crosses - circles[index]))
-    if miss > 1e-6:
-        raise Wrong("misses", f"Your mixture lands {miss:.3g} away from the circle.", draw)
+    misses = np.hypot(*(shares @ crosses - circles).T)
+    if misses[index] > SLACK:
+        message = f"Your mixture lands {misses[index]:.3g} away from the circle."
+        if misses.min() <= SLACK:
+            message += f" It makes circle {misses.argmin()}, but your `index` is {index}."
+        raise Wrong("misses", message, draw)
     return f"Circle {index} is a mixture of crosses, so no straight line parts the classes."
 
 

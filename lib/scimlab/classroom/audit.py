@@ -16,10 +16,10 @@ from scimlab.checks.core import plain
 from scimlab.checks.core.exercise import Exercise, State, Verdict
 from scimlab.checks.core.judge import judge
 from scimlab.checks.core.probe import probe
-from scimlab.checks.core.remote import find_checks, hidden_seed, load_exercise
+from scimlab.checks.core.remote import find_checks, hidden_seed
 from scimlab.checks.core.samples import Sample, read_samples
 from scimlab.checks.core.stderr import captured_stderr
-from scimlab.classroom import cells, materials, versions
+from scimlab.classroom import cells, job, materials, versions
 from scimlab.classroom.errors import CourseError
 
 
@@ -56,7 +56,7 @@ def audit(
         raise CourseError(f"No exercise of {assignment} has {only!r} in its id.")
     for name, master in masters.items():
         for id, module in checks[name].items():
-            exercise = load_exercise(module, id, folder)
+            exercise = job.exercise(module, id, folder)
             if only in id and (training or not exercise.trains):
                 own = [sample for sample in samples if sample.exercise == id]
                 with _as_in_notebook(folder):

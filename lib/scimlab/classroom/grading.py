@@ -24,6 +24,8 @@ from scimlab.classroom.marks import Marks
 from scimlab.classroom.report import GRADED, GRADER_ERROR, Result
 from scimlab.classroom.structure import synchronise
 
+# nbgrader needs these beside a graded notebook to return its feedback through the exchange.
+EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 STOPPED = {
     "timeout": "ran out of time",
     "kernel-died": "killed the kernel",
@@ -184,8 +186,10 @@ def _hand_back(
             if mark.get("diagnosis") in STOPPED and (column or mark["diagnosis"] != "not-run"):
                 place = cells.grade_id(cell) or f"A cell of their own in {name}"
                 result.notes.append(f"{place} {STOPPED[mark['diagnosis']]}.")
-    if work.timestamp:
-        write_whole(folder / "timestamp.txt", f"{work.timestamp} UTC")
+    submitted = grader.course.folder("submitted", assignment, result.student)
+    for name in EXCHANGE_FILES:
+        if (submitted / name).is_file():
+            write_whole(folder / name, (submitted / name).read_bytes())
     marked, lateness = marks.read(result.student), marks.lateness(result.student)
     if lateness:
         result.notes.append(f"Late by {lateness}.")

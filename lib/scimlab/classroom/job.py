@@ -52,9 +52,9 @@ def run_job(job: bytes) -> bytes:
     if site["remote"] and work["library"] != library_digest():
         raise CourseError("A worker has another version of scimlab. Install the same on all.")
     with _judging:
-        folder = Path(_course_files(json.dumps(work["course_files"])).name)
+        folder = Path(site["folder"] or _course_files(json.dumps(work["course_files"])).name)
         exercises = {
-            index: load_exercise(step["module"], step["id"], folder)
+            index: exercise(step["module"], step["id"], folder)
             for index, step in enumerate(work["steps"])
             if step["kind"] == "check"
         }
@@ -70,6 +70,13 @@ def run_job(job: bytes) -> bytes:
         steps.append(entry)
     protections = launch.fork_server(site["server"]).protections if site["server"] else {}
     return json.dumps({"steps": steps, "protections": protections}).encode()
+
+
+def exercise(module: str, id: str, folder: Path) -> Exercise:
+    try:
+        return load_exercise(module, id, folder)
+    except Exception as error:
+        raise CourseError(f"The check {id} cannot be loaded from {module}: {error!r}") from None
 
 
 def stopped(ending: str) -> Verdict | None:

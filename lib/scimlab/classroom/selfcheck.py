@@ -83,8 +83,11 @@ def _read(path: Path) -> tuple[NotebookNode | None, NotebookNode | None, str]:
 
 def check(paths: list[Path]) -> Iterator[Checked]:
     """Check notebooks side by side, each from a clean kernel, and yield them in order."""
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as threads:
+    threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
         yield from threads.map(_check, paths)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
 
 
 def _check(path: Path) -> Checked:

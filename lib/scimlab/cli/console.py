@@ -1,6 +1,7 @@
 """Printing for the commands."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -26,5 +27,8 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
         except (CourseError, OSError) as error:
             typer.secho(f"Error: {error}", fg="red", err=True)
             raise typer.Exit(2) from None
+        except KeyboardInterrupt:
+            typer.echo("Stopped. Run the command again to go on.", err=True)
+            os._exit(130)  # a normal exit would wait for running notebooks; kernels end with us
 
     return run

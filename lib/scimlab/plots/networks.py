@@ -33,7 +33,10 @@ def decision(
     output: tiny.Activation = tiny.sigmoid,
     corners: np.ndarray | None = None,
 ) -> Picture:
-    """Shade the network's output, draw each hidden unit's line, and ring the points it misses."""
+    """Shade the network's output, and box the points that it misses.
+
+    Each hidden unit has a line, with an arrow to the side where the unit fires.
+    """
     figure, axis = panels(size=SIZE)
     _decision(axis, x, y, np.asarray(w, float), hidden, output)
     if corners is not None:
@@ -145,6 +148,16 @@ def losses(x: np.ndarray, y: np.ndarray, paths: Mapping[str, np.ndarray]) -> Pic
     return figure
 
 
+def two_paths(expected: np.ndarray, yours: np.ndarray) -> Picture:
+    """Compare two paths of descent, ``(steps + 1, n)``, in the weight where they differ most."""
+    figure, axis = panels(size=(5.6, 3.0))
+    k = np.abs(yours - expected).max(axis=0).argmax()
+    axis.plot(expected[:, k], "o-", color=BLUE, fillstyle="none", label="expected")
+    axis.plot(yours[:, k], "x--", color=RED, label="yours")
+    axis.set(xlabel="step", ylabel=f"w[{k}]")
+    return _with_legend(figure, axis)
+
+
 def _points(axis: Any, x: np.ndarray, y: np.ndarray) -> None:
     axis.plot(*x[y == 0].T, "o", color=BLUE, fillstyle="none", markersize=5, label="class 0")
     axis.plot(*x[y == 1].T, "x", color=ORANGE, markersize=5, label="class 1")
@@ -172,10 +185,22 @@ def _decision(
             foot = -bias * normal / (normal @ normal)
             ahead = foot + normal[::-1] * [1, -1] / np.hypot(*normal)
             axis.axline(foot, ahead, color=colour, linestyle=style, label=f"line of $a_{j + 1}$")
+            _firing_arrow(axis, bias, normal, colour)
     missed = x[(tiny.forward(x, w, hidden, output) >= 0.5) != y]
     if len(missed):
         axis.plot(*missed.T, "s", color=RED, fillstyle="none", markersize=8, label="misclassified")
     axis.set_title(f"{len(x) - len(missed)} of {len(x)} right")
+
+
+def _firing_arrow(axis: Any, bias: float, normal: np.ndarray, colour: str) -> None:
+    """Start where the line comes nearest to the middle. A line out of sight gets no arrow."""
+    low, high = axis.get_xlim()
+    middle = np.full(2, (low + high) / 2)
+    start = middle - (bias + normal @ middle) * normal / (normal @ normal)
+    end = start + 0.1 * (high - low) * normal / np.hypot(*normal)
+    if low <= start.min() and start.max() <= high:
+        style = {"arrowstyle": "-|>", "color": colour, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
+        axis.annotate("", end, start, arrowprops=style, annotation_clip=False).set_in_layout(False)
 
 
 def _with_legend(figure: Picture, axis: Any) -> Picture:

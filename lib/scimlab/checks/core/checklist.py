@@ -15,10 +15,13 @@ from scimlab.checks.core.values import RESULT
 
 
 class Checklist:
-    """The exercises of one notebook. Call it with an exercise's id to check the answer."""
+    """The exercises of one notebook. Call it with an exercise's id to check the answer.
 
-    def __init__(self) -> None:
-        self.exercises: dict[str, Exercise] = {}
+    It starts with the exercises of ``extends``, for adding your own to a notebook of the course.
+    """
+
+    def __init__(self, extends: "Checklist | None" = None) -> None:
+        self.exercises: dict[str, Exercise] = dict(extends.exercises) if extends else {}
         self._kept: dict[str, dict[str, Any]] = {}
 
     def add(

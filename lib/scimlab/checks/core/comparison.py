@@ -127,8 +127,8 @@ def _explain(got: np.ndarray, truth: np.ndarray, what: str, rtol: float) -> tupl
             return "order", f"{what} has the right numbers in another order."
     place = f" at index {list(map(int, worst))}" if worst else ""
     return "values", (
-        f"{what}{place} is {got[worst]:.6g}, where {truth[worst]:.6g} was expected. The check "
-        "brings its own inputs, so use the function's arguments, not the notebook's variables."
+        f"{what}{place} is {got[worst]:.6g}, where {truth[worst]:.6g} was expected. If your "
+        "formula looks right, see that it uses the function's arguments, not notebook variables."
     )
 
 

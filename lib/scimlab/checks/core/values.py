@@ -91,7 +91,7 @@ def _wrong_shape(got: tuple[int, ...], wanted: tuple[int | None, ...], what: str
         advice = " Its axes are in reverse order."
     elif tuple(n for n in got if n != 1) == wanted:
         advice = " It has a spare axis of length 1."
-    elif len(got) == len(wanted) + 1 and got[0] == got[-1] and got[1:] == wanted:
+    elif wanted and len(got) == len(wanted) + 1 and got[0] == got[-1] and got[1:] == wanted:
         advice = " A column combined with a row broadcasts to a square like this."
     elif len(got) < len(wanted):
         advice = " Did a sum or a mean run over more axes than you meant?"

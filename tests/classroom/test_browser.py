@@ -1,0 +1,127 @@
+"""JupyterLab and the formgrader in a real browser. Pictures go to $SCIMLAB_SCREENSHOTS."""
+
+import contextlib
+import csv
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+import toy
+
+from scimlab.classroom import demo, study
+from scimlab.classroom.grading import export_marks, grade_class
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
+NETWORKS = "01-neural-networks"
+
+
+@contextlib.contextmanager
+def jupyter(folder, home):
+    """Yield a page that is logged in to a JupyterLab on ``folder``, and the server's address."""
+    from playwright.sync_api import sync_playwright
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", f"--port={port}"]
+    command += ["--ip=127.0.0.1", "--IdentityProvider.token=test", "--LabApp.news_url=None"]
+    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    command += ["--LabApp.extension_manager=readonly"]
+    server = subprocess.Popen(command, cwd=folder, env=os.environ | {"HOME": str(home)})
+    try:
+        for _ in range(600):
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.2)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM)
+            page = browser.new_page(viewport={"width": 1200, "height": 1100})
+            page.set_default_timeout(120_000)
+            address = f"http://127.0.0.1:{port}"
+            page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+            page.goto(f"{address}/login")
+            page.locator("#password_input").fill("test")
+            with page.expect_navigation(wait_until="commit"):
+                page.keyboard.press("Enter")
+            yield page, address
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def screenshot(page, name):
+    if folder := os.environ.get("SCIMLAB_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def test_a_student_meets_the_four_states_and_the_sliders(tmp_path):
+    study.lay_out(tmp_path / "study")
+    path = tmp_path / "study" / NETWORKS / "1-representation.ipynb"
+    notebook = nbformat.read(path, 4)
+    wanted = ("setup", "nn-step-weights-answer", "nn-step-weights")
+    shown = ("x, y = triangle.points", "plots.three_lines")
+    notebook.cells = [c for c in notebook.cells if c.id in wanted or c.source.startswith(shown)]
+    nbformat.write(notebook, path)
+    with jupyter(tmp_path / "study", tmp_path) as (page, address):
+        page.goto(f"{address}/lab/tree/{NETWORKS}/{path.name}")
+        page.get_by_text("| Idle").wait_for()
+        page.locator(".jp-Cell .jp-InputPrompt").first.click()
+        for _ in range(3):
+            page.keyboard.press("Shift+Enter")
+        image = page.locator(".jp-OutputArea img.widget-image")
+        before = image.get_attribute("src")
+        page.locator(".noUi-handle").first.press("ArrowRight")
+        page.locator(f'.jp-OutputArea img.widget-image:not([src="{before}"])').wait_for()
+        screenshot(page, "sliders")
+        weights = "0.5, -1, 0, 0.5, 0, -1, {}, 1, 1, -0.5, 1, 1, 1"
+        for body, heading in [
+            ("raise NotImplementedError()", "○ Not attempted."),
+            ("return weights", "! Crashed."),
+            ("return " + weights.format(-3.5), "✗ Wrong."),
+            ("return " + weights.format(-4), "✓ Right."),
+        ]:
+            page.locator(".jp-Cell .cm-content", has_text="def step_weights").click()
+            page.keyboard.press("ControlOrMeta+a")
+            page.keyboard.insert_text(f"def step_weights():\n    {body}")
+            page.keyboard.press("Shift+Enter")
+            page.keyboard.press("ControlOrMeta+Enter")
+            page.get_by_text(heading).scroll_into_view_if_needed()
+            screenshot(page, heading[2:-1])
+            assert "Traceback" not in page.locator(".jp-Notebook").inner_text()
+
+
+def test_a_mark_from_the_formgrader_reaches_feedback_and_export(tmp_path):
+    course = demo.make_course(tmp_path / "course")
+    student = demo.mock_class(course.root, NETWORKS)[5]
+    script = "<img src=x onerror='window.ran = 1'><script>window.ran = 1</script>"
+    toy.find(student.notebooks["1-representation"], "nn-linear-reasoning").source = script
+    demo.hand_in(course, NETWORKS, [student])
+    [result] = grade_class(course, NETWORKS).results
+    with course.gradebook() as gradebook:
+        id = gradebook.find_submission_notebook("1-representation", NETWORKS, student.name).id
+    with jupyter(course.root, tmp_path) as (page, address):
+        page.goto(f"{address}/formgrader/manage_submissions/{NETWORKS}")
+        page.get_by_text("needs manual grading").wait_for()
+        page.goto(f"{address}/formgrader/submissions/{id}/")
+        page.wait_for_load_state("networkidle")
+        for field, text in [("", "4"), ("-comment", "Which end is open?")]:
+            with page.expect_response(lambda response: response.request.method == "PUT"):
+                page.locator(f"#nn-step-reasoning{field}").fill(text)
+                page.keyboard.press("Tab")
+        page.locator("#nn-step-reasoning").scroll_into_view_if_needed()
+        screenshot(page, "formgrader")
+        assert page.evaluate("window.ran") is None
+    grade_class(course, NETWORKS)
+    feedback = course.reports(NETWORKS) / "feedback" / f"{student.name}.html"
+    assert "Which end is open?" in feedback.read_text(encoding="utf-8")
+    assert f"{result.score + 4:g} of 100" in feedback.read_text(encoding="utf-8")
+    [path], _ = export_marks(course, NETWORKS, "csv", None)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        [row] = csv.DictReader(file)
+    assert (row["nn-step-reasoning"], float(row["score"])) == ("4", result.score + 4)

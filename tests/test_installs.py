@@ -1,0 +1,65 @@
+"""The kit installed outside the checkout. These download packages, and take minutes.
+
+SCIMLAB_PYTHONS may list interpreters to try, separated as in PATH.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.slow
+CHECKOUT = Path(__file__).parents[1]
+PYTHONS = os.environ.get("SCIMLAB_PYTHONS", sys.executable).split(os.pathsep)
+UV = [sys.executable, "-m", "uv"]
+ORIENTATION = "00-orientation"
+
+
+def run(*command, cwd, code=0, **options):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == code, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("python", PYTHONS)
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_every_user_gets_through_their_cycle(tmp_path, python, kind):
+    if kind == "wheel":
+        run(*UV, "build", "--wheel", "--out-dir", tmp_path, cwd=CHECKOUT)
+    package = next(tmp_path.glob("*.whl")) if kind == "wheel" else f"git+{CHECKOUT.as_uri()}"
+    run(*UV, "venv", "--python", python, "env", cwd=tmp_path)
+    run(*UV, "pip", "install", "--python", "env", package, cwd=tmp_path)
+    scimlab, course = tmp_path / "env/bin/scimlab", tmp_path / "course"
+    assert "Every verdict is the one" in run(scimlab, "demo", cwd=tmp_path)
+    run(scimlab, "study", "desk", "--no-lab", cwd=tmp_path)
+    run(scimlab, "check", "desk", cwd=tmp_path, code=1)
+    shutil.copytree(
+        CHECKOUT / "solutions" / ORIENTATION, tmp_path / "desk" / ORIENTATION, dirs_exist_ok=True
+    )
+    run(scimlab, "check", f"desk/{ORIENTATION}", "--pack", cwd=tmp_path)
+    with zipfile.ZipFile(tmp_path / "lms.zip", "w") as download:
+        download.write(tmp_path / f"desk/{ORIENTATION}.zip", "kingada_1201_88512_work.zip")
+    run(scimlab, "init", course, cwd=tmp_path)
+    run(scimlab, "release", "00", cwd=course)
+    assert "1 graded" in run(scimlab, "grade", "00", "--from", "../lms.zip", cwd=course)
+    assert "marks.csv" in run(scimlab, "export", cwd=course)
+
+
+def test_the_handout_starts_with_one_command_and_installs_no_solution(tmp_path):
+    run(sys.executable, "-m", "scimlab", "init", "course", cwd=tmp_path)
+    run(sys.executable, "-m", "scimlab", "release", "00", cwd=tmp_path / "course")
+    shutil.unpack_archive(tmp_path / f"course/handouts/{ORIENTATION}.zip", tmp_path / "my work")
+    [folder] = (tmp_path / "my work").iterdir()
+    shutil.copytree(CHECKOUT / "solutions" / ORIENTATION, folder / ORIENTATION, dirs_exist_ok=True)
+    options = {"cwd": folder, "env": os.environ | {"HOME": str(tmp_path / "home")}}
+    assert "Hand in" in run(sys.executable, "start.py", "check", ORIENTATION, "--pack", **options)
+    run(sys.executable, "start.py", "reveal", "start-rms", code=2, **options)
+    [packages] = tmp_path.glob("home/.scimlab/*/lib/*/site-packages")
+    assert (
+        sorted(path.name.partition("-")[0] for path in packages.glob("scimlab*")) == ["scimlab"] * 2
+    )
+    assert not [*(packages / "scimlab").rglob("*.ipynb"), *(packages / "scimlab").rglob("answers*")]
