@@ -33,7 +33,7 @@ TEST_DISCS = np.array(
 
 
 def potential(b: ArrayLike, x: ArrayLike = POINTS) -> np.ndarray:
-    """Return q = 1 - exp(b (x - 1/2)²), shape (*b.shape, len(x)).
+    """Return q = 1 - exp(b (x - 1/2)²), shape (..., len(x)) for ``b`` of shape (...).
 
     >>> potential(-4, [0, 0.5]).round(3)
     array([0.632, 0.   ])
@@ -43,7 +43,7 @@ def potential(b: ArrayLike, x: ArrayLike = POINTS) -> np.ndarray:
 
 
 def potential_spectra(b: ArrayLike, count: int = 5) -> np.ndarray:
-    """Return the lowest Neumann eigenvalues of `potential`, shape (*b.shape, count)."""
+    """Return the lowest Neumann eigenvalues of `potential`, shape (..., count)."""
     return sturm_liouville_eigenvalues(lambda x: potential(b, x), count)
 
 
