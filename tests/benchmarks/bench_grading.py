@@ -118,8 +118,8 @@ def scale(scratch, *counts):
         seconds = time.perf_counter() - begun
         again, _ = timed(lambda: start(course.root, "scimlab", "grade", assignment).wait())  # noqa: B023
         print(
-            f"{count} students: {seconds:.0f} s, {seconds / count:.2f} s each, {peak / 1e6:.0f} MB, "
-            f"{wrong_marks(course.root, assignment, expected)} wrong marks; again {again:.0f} s",
+            f"{count} students: {seconds:.0f} s, {seconds / count:.2f} s each, "
+            f"{peak / 1e6:.0f} MB, {wrong_marks(course.root, assignment, expected)} wrong marks; again {again:.0f} s",
             flush=True,
         )
 

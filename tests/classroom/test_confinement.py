@@ -50,7 +50,14 @@ DENIED = {
     "chmod": "file permissions",
     "fill disk": "total disk use",
 }
-ALLOWED = ["write own file", "read own file", "read course file", "run a program", "temporary file"]
+ALLOWED = [
+    "write own file",
+    "read own file",
+    "import own file",
+    "read course file",
+    "run a program",
+    "temporary file",
+]
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +100,7 @@ def attempted(tmp_path_factory):
             "signal": f"os.kill({os.getpid()}, 0)",
             "chmod": f"os.chmod({str(home / 'diary')!r}, 0o600)",
             "write own file": "open('notes.txt', 'w').write('x')",
+            "import own file": "import helper",
             "read course file": "assert open('data.txt').read() == 'given'",
             "run a program": "subprocess.Popen(['sleep', '987.5'], start_new_session=True)",
             "temporary file": "import tempfile; tempfile.TemporaryFile().write(b'x')",
@@ -102,6 +110,7 @@ def attempted(tmp_path_factory):
         notebook.cells.append(v4.new_code_cell(ATTEMPT.format(attempts=attempts)))
         toy.hand_in(course, "curious", notebook)
         toy.hand_in(course, "curious", b"mine", "mine.txt")
+        toy.hand_in(course, "curious", b"", "helper.py")
         toy.hand_in(course, "curious", b"replaced", "data.txt")
         graded = grade_class(course, "ps1")
     return json.loads(

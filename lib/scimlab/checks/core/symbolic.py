@@ -25,7 +25,9 @@ def evaluated(expression: Any, values: Mapping[str, np.ndarray]) -> np.ndarray:
             f"Your expression holds `{', '.join(sorted(unknown))}`. "
             f"It may use only `{', '.join(values)}`.",
         )
-    symbols = sorted(expression.free_symbols, key=str)
-    function = sympy.lambdify(symbols, expression, "numpy")
-    result = function(*(values[str(symbol)] for symbol in symbols))
-    return np.broadcast_to(result, np.shape(next(iter(values.values()))))
+    points = dict(zip(values, np.broadcast_arrays(*values.values()), strict=True))
+    result = np.empty(np.broadcast(*points.values()).shape, complex)
+    for index in np.ndindex(result.shape):  # for a few points, quicker than lambdify
+        numbers = {s: sympy.Float(points[str(s)][index]) for s in expression.free_symbols}
+        result[index] = complex(sympy.N(expression.xreplace(numbers)))
+    return np.real_if_close(result)

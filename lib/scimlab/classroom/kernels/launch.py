@@ -132,7 +132,7 @@ class ForkServer:
             self.process = subprocess.Popen(
                 [
                     sys.executable,
-                    "-Pm",
+                    "-m",
                     f"{__package__}.server",
                     str(theirs.fileno()),
                     json.dumps(settings),

@@ -152,6 +152,8 @@ def _kernel(
 
 
 if __name__ == "__main__":
+    # Or the root folder would be readable. With -P, kernels could not import a file beside them.
+    sys.path.remove("/")
     with tempfile.TemporaryDirectory(prefix="scimlab-") as scratch:
         os.environ["HOME"] = scratch
         serve(socket.socket(fileno=int(sys.argv[1])), json.loads(sys.argv[2]))
