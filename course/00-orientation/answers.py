@@ -86,3 +86,23 @@ def rolled(series):
 @wrong("start-pairs", "shape")
 def unequal_lengths(series):
     return series, series[1:]
+
+
+@wrong("start-pairs", "alternate")
+def even_and_odd(series):
+    return series[::2], series[1::2]
+
+
+@wrong("start-rms", "root-first")
+def mean_of_roots(values):
+    return np.mean(np.sqrt(values**2))
+
+
+@wrong("start-rms", "count-outside")
+def norm_over_count(values):
+    return np.sqrt(np.sum(values**2)) / len(values)
+
+
+@wrong("start-rms", "deviation")
+def spread(values):
+    return values.std()

@@ -177,3 +177,107 @@ def descend_with_first_gradient(gradient, w, eta, steps):
 @wrong("nn-descent", "no-start")
 def descend_without_start(gradient, w, eta, steps):
     return np.array([w := w - eta * gradient(w) for _ in range(steps)])
+
+
+@wrong("nn-descent", "start-overwritten")
+def descend_copying_late(gradient, w, eta, steps):
+    path = [w]
+    for _ in range(steps):
+        w -= eta * gradient(w)
+        path.append(w.copy())
+    return path
+
+
+@wrong("nn-descent", "never-moves-on")
+def descend_on_the_spot(gradient, w, eta, steps):
+    return [w] + [w - eta * gradient(w) for _ in range(steps)]
+
+
+@right("nn-w12-formula")
+def formula_by_differentiating(s):
+    a1 = s.sigma(s.w01 + s.w11 * s.x1 + s.w21 * s.x2)
+    a2 = s.sigma(s.w02 + s.w12 * s.x1 + s.w22 * s.x2)
+    a3 = s.sigma(s.w03 + s.w13 * s.x1 + s.w23 * s.x2)
+    out = s.sigma(s.v0 + s.v1 * a1 + s.v2 * a2 + s.v3 * a3)
+    return s.w12 - s.eta * sp.diff(s.sum((out - s.y) ** 2) / s.m, s.w12)
+
+
+@wrong("nn-w12-formula", "outside-sum")
+def formula_with_input_outside(s):
+    a2 = s.sigma(s.w02 + s.w12 * s.x1 + s.w22 * s.x2)
+    return s.w12 - s.eta / s.m * s.v2 * s.x1 * s.sum(output_part(s) * a2 * (1 - a2))
+
+
+@wrong("nn-w12-formula", "other-unit")
+def formula_with_the_examples_unit(s):
+    a3 = s.sigma(s.w03 + s.w13 * s.x1 + s.w23 * s.x2)
+    return s.w12 - s.eta / s.m * s.sum(output_part(s) * s.v2 * a3 * (1 - a3) * s.x1)
+
+
+@wrong("nn-w12-formula", "activation-for-slope")
+def formula_with_half_a_slope(s):
+    a2 = s.sigma(s.w02 + s.w12 * s.x1 + s.w22 * s.x2)
+    return s.w12 - s.eta / s.m * s.sum(output_part(s) * s.v2 * a2 * s.x1)
+
+
+@wrong("nn-w12-formula", "no-hidden-bias")
+def formula_without_bias(s):
+    a2 = s.sigma(s.w12 * s.x1 + s.w22 * s.x2)
+    return s.w12 - s.eta / s.m * s.sum(output_part(s) * s.v2 * a2 * (1 - a2) * s.x1)
+
+
+def slope_through(x, y, w, unit, column):
+    a, out = tiny.layers(x, w)
+    return np.mean(2 * (out - y) * out * (1 - out) * (a - a**2)[:, unit] * x[:, column])
+
+
+@wrong("nn-w12-update", "other-second-weight")
+def update_through_last_weight(x, y, w, eta):
+    return w[4] - eta * w[12] * slope_through(x, y, w, 1, 0)
+
+
+@wrong("nn-w12-update", "other-start")
+def update_from_next_weight(x, y, w, eta):
+    return w[5] - eta * w[11] * slope_through(x, y, w, 1, 0)
+
+
+@wrong("nn-w12-update", "counted-from-one")
+def update_counting_from_one(x, y, w, eta):
+    return w[4] - eta * w[11] * slope_through(x, y, w, 2, 1)
+
+
+@wrong("nn-w12-update", "all-weights")
+def update_returning_all(x, y, w, eta):
+    w[4] -= eta * w[11] * slope_through(x, y, w, 1, 0)
+    return w
+
+
+@wrong("nn-finite-differences", "brackets")
+def over_two_times_h(f, w, h):
+    return [(f(w + h * e) - f(w - h * e)) / 2 * h for e in np.eye(len(w))]
+
+
+@wrong("nn-finite-differences", "all-at-once")
+def one_nudge_in_a_loop(f, w, h):
+    return [(f(w + h) - f(w - h)) / (2 * h) for _ in w]
+
+
+@wrong("nn-backprop", "off-limits")
+def differences_for_backprop(x, y, w):
+    return [(tiny.loss(x, y, w + e) - tiny.loss(x, y, w - e)) / 2e-5 for e in 1e-5 * np.eye(13)]
+
+
+@wrong("nn-backprop", "shifted-weights")
+def backprop_through_the_bias(x, y, w):
+    a, out = tiny.layers(x, w)
+    delta = 2 / len(y) * (out - y) * out * (1 - out)
+    return assembled(x, a, delta, np.outer(delta, w[9:12]) * a * (1 - a))
+
+
+@wrong("nn-backprop", "one-part")
+def backprop_averaging_the_bias(x, y, w):
+    a, out = tiny.layers(x, w)
+    delta = 2 / len(y) * (out - y) * out * (1 - out)
+    gradient = assembled(x, a, delta, np.outer(delta, w[10:]) * a * (1 - a))
+    gradient[9] = delta.mean()
+    return gradient

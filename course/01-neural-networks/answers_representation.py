@@ -186,3 +186,72 @@ def no_row_of_ones(circles, crosses):
 def equal_shares(circles, crosses):
     index = np.argmin(np.linalg.norm(circles - crosses.mean(axis=0), axis=1))
     return index, np.full(len(crosses), 1 / len(crosses))
+
+
+@wrong("nn-certificate", "whole-result")
+def solver_report(circles, crosses):
+    rows = [*crosses.T, np.ones(len(crosses))]
+    return 0, linprog(np.zeros(len(crosses)), A_eq=rows, b_eq=[*circles[0], 1])
+
+
+@wrong("nn-certificate", "no-solution")
+def shares_adding_to_zero(circles, crosses):
+    rows = [*crosses.T, np.ones(len(crosses))]
+    return 0, linprog(np.zeros(len(crosses)), A_eq=rows, b_eq=[*circles[0], 0]).x
+
+
+def shares_for(circle, crosses):
+    rows = [*crosses.T, np.ones(len(crosses))]
+    return linprog(np.zeros(len(crosses)), A_eq=rows, b_eq=[*circle, 1]).x
+
+
+@wrong("nn-certificate", "swapped")
+def shares_first(circles, crosses):
+    return shares_for(circles[0], crosses), 0
+
+
+@wrong("nn-certificate", "index")
+def point_for_index(circles, crosses):
+    return circles[0], shares_for(circles[0], crosses)
+
+
+@right("nn-certificate")
+def with_a_solvers_slack(circles, crosses):
+    shares = shares_for(circles[-1], crosses)
+    shares[shares.argmin()] = -1e-8
+    return -1, shares
+
+
+@wrong("nn-forward", "bias-last")
+def ones_appended(x, w, hidden, output):
+    a = hidden(np.column_stack([x, np.ones(len(x))]) @ w[:9].reshape(3, 3).T)
+    return output(w[9] + a @ w[10:])
+
+
+@wrong("nn-forward", "bias-outside")
+def bias_after_activation(x, w, hidden, output):
+    first = w[:9].reshape(3, 3)
+    return output(w[9] + (first[:, 0] + hidden(x @ first[:, 1:].T)) @ w[10:])
+
+
+@wrong("nn-loss", "fixed-count")
+def over_two_hundred(y, y_hat):
+    return np.sum((y_hat - y) ** 2) / 200
+
+
+@wrong("nn-step-weights", "bias-sign")
+def offsets_as_biases():
+    return [-0.5, -1, 0, -0.5, 0, -1, -4, 1, 1, -0.5, 1, 1, 1]
+
+
+@wrong("nn-step-weights", "unit-reversed")
+def two_fire_inside():
+    return [-0.5, 1, 0, -0.5, 0, 1, -4, 1, 1, -0.5, 1, 1, 1]
+
+
+@wrong("nn-any-triangle", "bias-sign")
+def normals_turned_without_biases(corners):
+    units = anticlockwise_units(corners)
+    if units[0] @ [1, *corners[2]] > 0:
+        units[:, 1:] *= -1
+    return np.append(units, [-0.5, 1, 1, 1])

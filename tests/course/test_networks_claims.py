@@ -15,6 +15,12 @@ def test_baseline_and_random_search():
     assert tiny.accuracy(X, Y, tries, tiny.step, tiny.step).max() < 1
 
 
+def test_the_lucky_random_network():
+    w = np.random.default_rng(843).normal(size=13)
+    assert (tiny.forward(X, w, tiny.step, tiny.step) == Y).sum() == 161
+    assert Y.sum() == 154
+
+
 def test_range_of_the_output_bias():
     def works(bias):
         w = [0.5, -1, 0, 0.5, 0, -1, -4, 1, 1, bias, 1, 1, 1]
@@ -40,6 +46,7 @@ def test_how_descent_fails():
     solved = [(tiny.accuracy(X, Y, ends) == 1).sum() for ends in (small, large)]
     assert tiny.accuracy(X, Y, small[0]) == 1
     assert solved[1] < 10 < 30 < solved[0] < 40
+    assert 3 < np.sqrt(np.mean(small**2)) < 10  # they end nearer size 5 than size 1
     fires = tiny.layers(X, small[tiny.loss(X, Y, small).argmax()], tiny.step)[0]
     assert (np.ptp(fires, axis=0) == 0).sum() == 1  # one line misses the data
     saturated = large[tiny.loss(X, Y, large).argmax()]
