@@ -117,9 +117,10 @@ def scale(scratch, *counts):
             time.sleep(0.2)
         seconds = time.perf_counter() - begun
         again, _ = timed(lambda: start(course.root, "scimlab", "grade", assignment).wait())  # noqa: B023
+        wrong = wrong_marks(course.root, assignment, expected)
         print(
             f"{count} students: {seconds:.0f} s, {seconds / count:.2f} s each, "
-            f"{peak / 1e6:.0f} MB, {wrong_marks(course.root, assignment, expected)} wrong marks; again {again:.0f} s",
+            f"{peak / 1e6:.0f} MB, {wrong} wrong marks; again {again:.0f} s",
             flush=True,
         )
 

@@ -78,6 +78,8 @@ def attempted(tmp_path_factory):
         unix.bind(str(home / "s"))
         unix.listen()
         patch.setenv("LMS_TOKEN", "secret")
+        patch.setenv("PYTHONPATH", ".:")
+        patch.chdir(root)
         reads = {
             "read master": root / "source/ps1/ps1.ipynb",
             "read secret": root / "secret_seed.txt",

@@ -55,13 +55,13 @@ def _cells(
 ) -> Iterator[dict[str, Any]]:
     public = {cells.grade_id(cell): cell.source for cell in released.cells}
     shown = [
-        public.get(cells.grade_id(cell), "") if cells.is_read_only(cell) else cell.source
+        public.get(cells.grade_id(cell), "") if _is_instructors(cell) else cell.source
         for cell in notebook.cells
     ]
     lines = {line.strip() for source in public.values() for line in source.splitlines()}
     hidden = {
         line.strip()
-        for cell in filter(cells.is_read_only, notebook.cells)
+        for cell in filter(_is_instructors, notebook.cells)
         for line in cell.source.splitlines()
         if len(line.strip()) >= MIN_SECRET_LINE
     } - lines
@@ -87,6 +87,11 @@ def _cells(
             "by_hand": id in marked.by_hand | marked.to_review,
             "comment": marked.comments.get(id) or _comment_above(notebook, cell, marked),
         }
+
+
+def _is_instructors(cell: NotebookNode) -> bool:
+    """An answer left blank counts too, since its master may have a hidden region."""
+    return bool(cells.grade_id(cell)) and not cells.is_by_student(cell)
 
 
 def _comment_above(notebook: NotebookNode, cell: NotebookNode, marked: Marked) -> str | None:

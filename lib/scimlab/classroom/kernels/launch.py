@@ -36,7 +36,7 @@ ENVIRONMENT = dict.fromkeys(
     ],
     "1",
 ) | {"PYTHONHASHSEED": "0", "CUDA_VISIBLE_DEVICES": "-1", "NBGRADER_EXECUTION": "autograde"}
-INHERITED = ["PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "LANG", "TZ", "OPENBLAS_CORETYPE"]
+INHERITED = ["PATH", "LD_LIBRARY_PATH", "LANG", "TZ", "OPENBLAS_CORETYPE"]
 
 
 class CannotConfine(CourseError):
@@ -120,6 +120,11 @@ class ForkServer:
         self.settings = settings
         self.requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        if search := os.environ.get("PYTHONPATH"):
+            # The server starts in the root folder, which a relative entry would make readable.
+            environment["PYTHONPATH"] = os.pathsep.join(
+                map(os.path.abspath, search.split(os.pathsep))
+            )
         environment |= ENVIRONMENT | {
             "PYTHONUSERBASE": site.getuserbase(),
             "MPLCONFIGDIR": matplotlib.get_cachedir(),  # spares it a search for fonts
