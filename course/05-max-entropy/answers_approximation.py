@@ -58,6 +58,21 @@ def one_range_for_all(points, counts, padding):
     return combinations(points.min() - margin, points.max() + margin, counts)
 
 
+@wrong("maxent-padded-grid", "lopsided")
+def range_after_padding(points, counts, padding):
+    low, high = points.min(0), points.max(0)
+    low -= padding * (high - low)
+    high += padding * (high - low)
+    return combinations(low, high, counts)
+
+
+@wrong("maxent-padded-grid", "scrambled")
+def reshaped_mesh(points, counts, padding):
+    margin = padding * np.ptp(points, axis=0)
+    axes = map(np.linspace, points.min(0) - margin, points.max(0) + margin, counts)
+    return np.array(np.meshgrid(*axes)).reshape(-1, len(counts))
+
+
 @right("maxent-soft-threshold")
 def threshold_by_cases(z, t):
     return [each - t if each > t else each + t if each < -t else 0 for each in z]
@@ -112,6 +127,14 @@ def misfit_reversed(design, values, alpha, eta, steps, shrink):
     return a
 
 
+@wrong("maxent-l1-fit", "lost-step")
+def counts_from_one(design, values, alpha, eta, steps, shrink):
+    a = np.zeros(design.shape[1])
+    for _ in range(1, steps):
+        a = shrink(a - eta * design.T @ (design @ a - values) / len(values), eta * alpha)
+    return a
+
+
 @wrong("maxent-l1-fit", "shrink-once")
 def shrinks_at_the_end(design, values, alpha, eta, steps, shrink):
     a = np.zeros(design.shape[1])
@@ -139,6 +162,12 @@ def fine_both_ways(points, values, bounds, seed):
 @wrong("maxent-tuned-surrogate", "off-limits")
 def tunes_itself(points, values, bounds, seed):
     return MaxEntRegressor((16, 2), gamma=1, bounds=bounds).fit(points, values)
+
+
+@wrong("maxent-tuned-surrogate", "not-fitted")
+def search_never_run(points, values, bounds, seed):
+    model = MaxEntRegressor(gamma=1, alpha=0, bounds=bounds)
+    return GridSearchCV(model, {"nodes": [(2, 16), (16, 2)]})
 
 
 @wrong("maxent-tuned-surrogate", "not-a-model")

@@ -70,6 +70,11 @@ def transposed_system(x, corners):
     return np.linalg.solve(np.column_stack([corners, np.ones(len(corners))]), np.append(x, 1))
 
 
+@wrong("maxent-barycentric", "misplaced-one")
+def ones_on_top(x, corners):
+    return np.linalg.solve(np.vstack([np.ones(len(corners)), corners.T]), np.append(x, 1))
+
+
 @wrong("maxent-barycentric", "inverse-distance")
 def by_closeness(x, corners):
     closeness = np.sum((corners - x) ** 2, axis=1) ** -0.5
@@ -102,6 +107,22 @@ def with_inner_product(psi, offsets):
 def with_squares(psi, offsets):
     r = psi @ offsets
     return r, offsets.T @ np.diag(psi) @ offsets - r * r.T
+
+
+@wrong("maxent-dual-derivatives", "weighted-twice")
+def both_factors_weighted(psi, offsets):
+    r, scaled = psi @ offsets, psi[:, None] * offsets
+    return r, scaled.T @ scaled - np.outer(r, r)
+
+
+@wrong("maxent-dual-derivatives", "swapped")
+def hessian_first(psi, offsets):
+    return np.cov(offsets.T, aweights=psi, bias=True), psi @ offsets
+
+
+@wrong("maxent-dual-derivatives", "not-a-matrix")
+def numpy_covariance(psi, offsets):
+    return psi @ offsets, np.cov(offsets.T, aweights=psi, bias=True)
 
 
 def tilt(lam, offsets):
@@ -141,6 +162,16 @@ def step_uphill(x, nodes, derivatives):
     return tilt(newton(x, nodes, derivatives, 1, sign=1), nodes - x)
 
 
+@wrong("maxent-newton", "diverged")
+def fifty_steps_uphill(x, nodes, derivatives):
+    return tilt(newton(x, nodes, derivatives, 50, sign=1), nodes - x)
+
+
+@wrong("maxent-newton", "diverged")
+def nodes_for_offsets(x, nodes, derivatives):
+    return tilt(newton(x, nodes, lambda psi, _: derivatives(psi, nodes), 50), nodes - x)
+
+
 @wrong("maxent-newton", "not-normalised")
 def returns_the_numerators(x, nodes, derivatives):
     return np.exp((nodes - x) @ newton(x, nodes, derivatives, 20))
@@ -176,6 +207,27 @@ def local_with_a_safe_division(lam, offsets, beta):
 def only_the_gaussian_shifted(lam, offsets, beta):
     numerators = shifted(-beta * np.sum(offsets**2, axis=1)) * np.exp(offsets @ lam)
     return numerators / numerators.sum()
+
+
+def shifted_by(choose, lam, offsets, beta):
+    exponents = offsets @ lam - beta * np.sum(offsets**2, axis=1)
+    numerators = np.exp(exponents - choose(exponents))
+    return numerators / numerators.sum()
+
+
+@wrong("maxent-local-weights", "wrong-shift")
+def smallest_becomes_zero(lam, offsets, beta):
+    return shifted_by(np.min, lam, offsets, beta)
+
+
+@wrong("maxent-local-weights", "wrong-shift")
+def mean_becomes_zero(lam, offsets, beta):
+    return shifted_by(np.mean, lam, offsets, beta)
+
+
+@wrong("maxent-local-weights", "one-distance")
+def norm_of_all_offsets(lam, offsets, beta):
+    return shifted(offsets @ lam - beta * np.linalg.norm(offsets) ** 2)
 
 
 @wrong("maxent-local-weights", "clipped")

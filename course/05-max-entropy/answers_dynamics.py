@@ -29,6 +29,16 @@ def error_over_std(learned, true):
     return np.sqrt(np.mean((learned - true) ** 2)) / true.std()
 
 
+@wrong("maxent-field-error", "matrix-norm")
+def error_in_the_two_norm(learned, true):
+    return np.linalg.norm(learned - true, ord=2) / np.linalg.norm(true - true.mean(0), ord=2)
+
+
+@right("maxent-friction")
+def fewest_nodes_of_the_hint(states, rates, bounds, seed):
+    return MaxEntDynamics((2, 15), gamma=1, alpha=1e-5, bounds=bounds).fit(states, rates)
+
+
 @right("maxent-friction")
 def searched_grid(states, rates, bounds, seed):
     model = MaxEntDynamics(gamma=2, alpha=1e-5, bounds=bounds)
@@ -43,6 +53,11 @@ def nodes_along_position(states, rates, bounds, seed):
 @wrong("maxent-friction", "underfit")
 def heavy_penalty(states, rates, bounds, seed):
     return MaxEntDynamics((2, 18), gamma=1, alpha=0.01, bounds=bounds).fit(states, rates)
+
+
+@wrong("maxent-friction", "underfit")
+def too_coarse_for_the_flip(states, rates, bounds, seed):
+    return MaxEntDynamics((2, 10), gamma=1, alpha=1e-5, bounds=bounds).fit(states, rates)
 
 
 @wrong("maxent-friction", "overfit")
@@ -129,6 +144,22 @@ def strictly_inside(advance, start, bounds, steps):
     return np.array(path)
 
 
+@wrong("maxent-stop-at-edge", "not-stopped")
+def tests_two_axes_only(advance, start, bounds, steps):
+    path = [start]
+    while len(path) <= steps and inside(advance(path[-1])[:2], bounds[:2]):
+        path.append(advance(path[-1]))
+    return np.array(path)
+
+
+@wrong("maxent-stop-at-edge", "extra-step")
+def one_step_more(advance, start, bounds, steps):
+    path = [start]
+    while len(path) <= steps + 1 and inside(advance(path[-1]), bounds):
+        path.append(advance(path[-1]))
+    return np.array(path)
+
+
 @right("maxent-central-rates")
 def mean_of_two_slopes(path, dt):
     slopes = np.diff(path, axis=0) / dt
@@ -138,6 +169,11 @@ def mean_of_two_slopes(path, dt):
 @wrong("maxent-central-rates", "no-two")
 def over_one_step(path, dt):
     return path[1:-1], (path[2:] - path[:-2]) / dt
+
+
+@wrong("maxent-central-rates", "times-dt")
+def without_brackets(path, dt):
+    return path[1:-1], (path[2:] - path[:-2]) / 2 * dt
 
 
 @wrong("maxent-central-rates", "misaligned")

@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.special import entr
 
 from scimlab import maxent
+from scimlab.checks import surrogate_dynamics
+from scimlab.checks.core.show import NotPassed
 from scimlab.dynamics import integrate, lorenz
 from scimlab.maxent import FRICTION, MaxEntDynamics, MaxEntRegressor, PolynomialSINDy, textbook
 from scimlab.maxent import relative_error as error
@@ -50,9 +52,14 @@ def test_the_penalty_on_the_hill():
     true_errors = [error(model.predict(mesh), hill(mesh)) for model in models]
     assert true_errors[0] > 1
     assert np.argmin(true_errors) == 3
+    assert true_errors[3] == pytest.approx(0.04, abs=0.005)
+    automatic = MaxEntRegressor(bounds=BOX).fit(points, values)
+    assert true_errors[3] < error(automatic.predict(mesh), hill(mesh)) < 0.15
     assert (np.diff([error(model.predict(points), values) for model in models]) > 0).all()
     assert 18 <= np.count_nonzero(models[3].coef_) <= 24
     assert np.count_nonzero(fitted(1e-4, level=10).coef_) > 70
+    design = maxent.basis(points, maxent.grid(BOX, 9), beta=16)
+    assert np.linalg.norm(design, 2) ** 2 / len(points) < 2 / 40  # so steps of 40 converge
 
 
 def test_just_outside_the_data_is_good_and_far_outside_is_poor():
@@ -80,6 +87,16 @@ def test_sindy_beats_square_grids_but_damps_the_small_loops():
         for field in (FRICTION.field, sindy.predict)
     )
     assert np.ptp(learned) < np.ptp(true) / 10
+    ours = MaxEntDynamics(bounds=FRICTION.bounds).fit(*sample).simulate([1.7, 0], 100, 0.3)
+    assert np.ptp(true) < np.ptp(ours.states[-25:, 1]) < 3 * np.ptp(true)
+
+
+def test_a_grid_that_suits_only_the_lessons_belt_already_fails_in_the_notebook():
+    def learn(states, rates, bounds, seed):
+        return MaxEntDynamics((2, 11), gamma=1, alpha=1e-5, bounds=bounds).fit(states, rates)
+
+    with pytest.raises(NotPassed, match="wrong"):
+        surrogate_dynamics.check("maxent-friction", learn)
 
 
 def test_sindy_is_twice_as_accurate_on_van_der_pol():

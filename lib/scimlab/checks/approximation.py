@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from scimlab.checks import (
     Answer,
@@ -13,19 +12,19 @@ from scimlab.checks import (
     Checklist,
     Mistake,
     Wrong,
+    agrees,
     as_array,
-    as_parts,
     calling,
     expect,
 )
 from scimlab.checks.core.models import predictions
-from scimlab.maxent import MaxEntRegressor, add_noise, basis, grid, relative_error
+from scimlab.checks.surrogate_tuning import OWN_TUNING, among, judge_fit, tuned_by_hand
+from scimlab.maxent import MaxEntRegressor, add_noise, basis, grid
 from scimlab.maxent.regression import padded_box
 
 check = Checklist()
 
 LIBRARY = "scimlab.maxent"
-OWN_TUNING = ["scimlab.maxent.tuning.tune"]
 
 
 def _samples(case: Case) -> tuple[Any, ...]:
@@ -85,15 +84,24 @@ def _judge_grid(got: Any, case: Case) -> None:
     tight, padded = padded_box(points, 0), padded_box(points, padding)
     shared = padded_box(points.reshape(-1, 1), padding).repeat(len(counts), axis=0)
     absolute = tight + np.array([-padding, padding])
+    lopsided = np.c_[padded[:, 0], tight[:, 1] + padding * (tight[:, 1] - padded[:, 0])]
     boxes = [
         ("no-padding", "Your grid ends at the data. Extend it at both ends.", tight),
         ("absolute", "`padding` is a share of each axis's range.", absolute),
         ("half", "Each end gets the whole padding.", padded_box(points, padding / 2)),
         ("one-range", "Each axis has its own lowest and highest value.", shared),
+        ("lopsided", "Your top margin is too wide. Find the range before you pad it.", lopsided),
     ]
     mistakes = [Mistake(name, text, partial(grid, box, counts)) for name, text, box in boxes]
     truth = grid(padded, counts)
-    expect(_in_order(as_array(got, truth.shape)), truth, mistakes=mistakes, what="your sorted grid")
+    nodes = _in_order(as_array(got, truth.shape))
+    if not agrees(nodes, truth) and agrees(np.sort(nodes, axis=None), np.sort(truth, axis=None)):
+        raise Wrong(
+            "scrambled",
+            "You have the right coordinates, but they are put together into the wrong nodes. "
+            "Column k should hold only the coordinates of axis k.",
+        )
+    expect(nodes, truth, mistakes=mistakes, what="your sorted grid")
 
 
 check.add(
@@ -168,6 +176,12 @@ def _gradient_times(factor: Callable[[np.ndarray], float]) -> Callable[..., np.n
     )
 
 
+def _steps_off_by(extra: int) -> Callable[..., np.ndarray]:
+    return lambda design, y, alpha, eta, steps, shrink: _descent(
+        design, y, alpha, eta, steps + extra, shrink
+    )
+
+
 check.compare(
     "maxent-l1-fit",
     "l1_descent",
@@ -190,6 +204,8 @@ check.compare(
             "You divide by the number of coefficients. m is the number of samples.",
             _gradient_times(lambda design: design.shape[0] / design.shape[1]),
         ),
+        Mistake("extra-step", "Your steps are right, but you take one too many.", _steps_off_by(1)),
+        Mistake("lost-step", "Your steps are right, but you take one too few.", _steps_off_by(-1)),
         Mistake("ascent", "Your step goes uphill.", _gradient_times(lambda design: -1)),
         Mistake(
             "shrink-once",
@@ -202,36 +218,6 @@ check.compare(
 )
 
 
-def tuned_by_hand(answer: Answer, kind: type, *arguments: Any) -> Any:
-    """Call an answer that must set every option itself, and return its model of class ``kind``."""
-    try:
-        model = answer(*arguments)
-    except Wrong as wrong:
-        if wrong.verdict.diagnosis != "off-limits":
-            raise
-        raise Wrong(
-            "off-limits",
-            'One of `nodes`, `gamma` and `alpha` is still "auto", so the model tunes itself. '
-            "That is off limits here: set all three, or search over them.",
-        ) from None
-    inner = model
-    while isinstance(inner, Pipeline) or hasattr(inner, "best_estimator_"):
-        inner = inner[-1] if isinstance(inner, Pipeline) else inner.best_estimator_
-    if not isinstance(inner, kind):
-        raise Wrong(
-            "not-a-model",
-            f"Return a fitted `{kind.__name__}`, or a fitted search over one. Yours is a "
-            f"`{type(inner).__name__}`.",
-        )
-    return model
-
-
-def among(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Draw test points clear of the rim, where a gap in the samples could sink a sound model."""
-    low, high = np.quantile(points, [0.05, 0.95], axis=0)
-    return rng.uniform(low, high, (500, points.shape[1]))
-
-
 WAVE_MARK = 0.1
 
 
@@ -239,7 +225,9 @@ def _waves(case: Case) -> tuple[np.ndarray, ...]:
     """Return the samples, their values, the box, and test points with their true values."""
     rng = case.rng()
     bounds = np.column_stack([rng.uniform(-2, 0, 2), rng.uniform(1, 3, 2)])
-    waves, phase, slope = rng.uniform(2.7, 3.1), rng.uniform(0, 2 * np.pi), rng.uniform(0.5, 1)
+    phase, slope = rng.uniform(0, 2 * np.pi), rng.uniform(0.5, 1)
+    # The notebook has the most waves, so that a grid which passes there is fine enough in grading.
+    waves = rng.uniform(2.75, 3) if case.hidden else 3.2
 
     def function(points: np.ndarray) -> np.ndarray:
         unit = (points - bounds[:, 0]) / np.ptp(bounds, axis=1)
@@ -262,27 +250,6 @@ def _probe_surrogate(answer: Answer, case: Case) -> Any:
 def _judge_surrogate(got: Any, case: Case) -> str:
     _, values, _, _, truth = _waves(case)
     return judge_fit(got, truth, values, WAVE_MARK, f" with the waves along axis {case.number}")
-
-
-def judge_fit(got: Any, truth: np.ndarray, seen: np.ndarray, mark: float, where: str = "") -> str:
-    """Judge predictions at new points, and use those at the samples to say what went wrong."""
-    new, old = as_parts(got, "at new points", "at the samples")
-    error = relative_error(as_array(new, truth.shape, "your prediction"), truth)
-    fit = relative_error(as_array(old, seen.shape, "your prediction"), seen)
-    if error < mark:
-        return f"Your relative error is {error:.3f}{where}."
-    found = f"Your relative error is {error:.3f}{where}, and should be below {mark}. "
-    if fit < 0.6 * error:
-        raise Wrong(
-            "overfit",
-            f"{found}On the samples it is only {fit:.3f}, so the model has more coefficients "
-            "than they can fix. Does each axis need all of its nodes?",
-        )
-    raise Wrong(
-        "underfit",
-        f"{found}Even on the samples it is {fit:.3f}. There are too few nodes along an axis that "
-        "needs them, or `alpha` is too large.",
-    )
 
 
 check.add(

@@ -5,17 +5,22 @@ from typing import Any
 import numpy as np
 from scipy.special import entr, softmax
 
-from scimlab.checks import Case, Checklist, Mistake, Wrong, agrees, as_array, calling, expect
+from scimlab.checks import (
+    Case,
+    Checklist,
+    Mistake,
+    Wrong,
+    agrees,
+    calling,
+    expect,
+)
+from scimlab.checks.dual_newton import has_nan, judge_newton, probe_newton
 from scimlab.maxent import basis
-from scimlab.maxent.textbook import dual_derivatives, plain_newton, tilted_weights
+from scimlab.maxent.textbook import dual_derivatives, tilted_weights
 
 check = Checklist()
 
 LIBRARY = "scimlab.maxent"
-
-
-def _has_nan(got: Any) -> bool:
-    return isinstance(got, float | np.ndarray | np.floating) and agrees(np.isnan(got).any(), 1)
 
 
 def _distribution(case: Case) -> tuple[np.ndarray]:
@@ -26,7 +31,7 @@ def _distribution(case: Case) -> tuple[np.ndarray]:
 
 def _judge_entropy(got: Any, case: Case) -> None:
     (p,) = _distribution(case)
-    if _has_nan(got) and not p.all():
+    if has_nan(got) and not p.all():
         raise Wrong("zero-log", "A probability of 0 gives you NaN. It should add nothing.")
     mistakes = [
         Mistake("bits", "That is in bits. Use `np.log`.", lambda p: entr(p).sum() / np.log(2)),
@@ -109,6 +114,11 @@ check.compare(
             lambda x, corners: np.linalg.solve(np.c_[corners, np.ones(len(corners))], [*x, 1]),
         ),
         Mistake(
+            "misplaced-one",
+            "Your row of ones is on top, but the 1 of your right-hand side is at the bottom.",
+            lambda x, corners: np.linalg.solve([np.ones(len(corners)), *corners.T], [*x, 1]),
+        ),
+        Mistake(
             "inverse-distance",
             "Weights of 1 / distance sum to 1, but do not balance at `x`. Solve the equations.",
             _inverse_distances,
@@ -154,61 +164,37 @@ check.compare(
             "Your J treats all nodes alike. Each term has its weight.",
             lambda psi, u: (psi @ u, np.atleast_2d(np.cov(u.T))),
         ),
+        Mistake(
+            "weighted-twice",
+            "Both factors of your J carry the weights. Each term has its weight once.",
+            lambda psi, u: (psi @ u, _second_moments(psi**2, u) - np.outer(psi @ u, psi @ u)),
+        ),
+        Mistake(
+            "swapped",
+            "Both are right, but in the other order. Return `r, J`.",
+            lambda psi, u: dual_derivatives(psi, u)[::-1],
+        ),
+        Mistake(
+            "not-a-matrix",
+            "Your J has the right value, but in one dimension it is still a matrix, shape (1, 1).",
+            lambda psi, u: (psi @ u, dual_derivatives(psi, u)[1].squeeze()),
+        ),
     ],
 )
-
-
-def _dual_problem(case: Case) -> tuple[Any, ...]:
-    """A point that full Newton steps reach, and that two of them do not."""
-    rng, d = case.rng(), (2, 1, 3)[case.number]
-    while True:
-        nodes = rng.uniform(0, 3, (4 + 2 * d, d))
-        x = softmax(nodes @ rng.normal(size=d)) @ nodes
-        misses = plain_newton(x, nodes, 0)
-        if misses[2] > 1e-3 and misses[-1] < 1e-12:
-            return x, nodes, dual_derivatives
-
-
-def _judge_newton(got: Any, case: Case) -> None:
-    x, nodes, _ = _dual_problem(case)
-    truth = basis([x], nodes, 0)[0]
-    if agrees(got, truth):
-        return
-    if agrees(got, np.linalg.lstsq(nodes - nodes.mean(axis=0), np.log(truth))[0]):
-        raise Wrong("multiplier", "That is the right multiplier. Return the weights that it gives.")
-    psi = as_array(got, truth.shape)
-    miss = np.linalg.norm(psi @ nodes - x)
-    if not agrees(psi.sum(), 1):
-        raise Wrong("not-normalised", f"Your weights sum to {psi.sum():.4g}. Divide them by Z.")
-    if agrees(psi, np.full_like(psi, 1 / len(psi))):
-        raise Wrong("not-moved", "Those are the starting weights. Recompute them after each step.")
-    if miss > np.linalg.norm(nodes.mean(axis=0) - x):
-        raise Wrong(
-            "diverged",
-            "Your weights end further from `x` than they began. Check the signs of the step and "
-            "of the exponent, and that the offsets are nodes minus `x`.",
-        )
-    if miss > 1e-9:
-        raise Wrong(
-            "not-converged",
-            f"Your weights still miss `x` by {miss:.1e}. Repeat Newton's step until the length "
-            "of r is below 1e-10.",
-        )
-    raise Wrong("not-most-entropy", "Your weights balance at `x`, but others have more entropy.")
 
 
 check.add(
     "maxent-newton",
     "maxent_weights",
-    probe=calling(_dual_problem),
-    judge=_judge_newton,
+    probe=probe_newton,
+    judge=judge_newton,
     off_limits=[LIBRARY, "scipy.optimize"],
 )
 
 
 def _local_problem(case: Case) -> tuple[np.ndarray, np.ndarray, float]:
-    """An ordinary case, one whose exponents all underflow, and one whose exponents overflow."""
-    rng, d = case.rng(), (2, 3, 2)[case.number]
+    """Exponents that are ordinary, that all underflow, that overflow, and that lie far apart."""
+    rng, d = case.rng(), (2, 3, 2, 2)[case.number]
     offsets, lam = rng.normal(size=(6, d)), rng.normal(size=d)
     if case.number == 0:
         return lam, offsets, rng.uniform(0.4, 0.8)
@@ -217,6 +203,8 @@ def _local_problem(case: Case) -> tuple[np.ndarray, np.ndarray, float]:
     offsets *= (1 + rng.random((6, 1)) / beta) / np.linalg.norm(offsets, axis=1, keepdims=True)
     if case.number == 1:
         return lam, offsets, beta
+    if case.number == 3:
+        return lam, offsets * rng.permutation([1, 1, 1, 1, 1.5, 2])[:, None], beta
     centre = np.full(d, 2.0)
     return lam + 2 * beta * centre, offsets + centre, beta
 
@@ -224,7 +212,13 @@ def _local_problem(case: Case) -> tuple[np.ndarray, np.ndarray, float]:
 def _judge_local(got: Any, case: Case) -> None:
     arguments = _local_problem(case)
     truth = tilted_weights(*arguments)
-    if case.number and (_has_nan(got) or agrees(got, 0 * truth)):
+    if case.number == 3 and has_nan(got):
+        raise Wrong(
+            "wrong-shift",
+            "Your shift works while the exponents are close together. Here they are thousands "
+            "apart, and some still overflow. Which of them should become 0?",
+        )
+    if case.number in (1, 2) and (has_nan(got) or agrees(got, 0 * truth)):
         raise Wrong(
             ("underflow", "overflow")[case.number - 1],
             f"Your formula is right, but at beta = {arguments[2]:.0f} the exponentials are beyond "
@@ -242,6 +236,11 @@ def _judge_local(got: Any, case: Case) -> None:
             lambda lam, u, beta: softmax(u @ lam - beta * np.linalg.norm(u, axis=1)),
         ),
         Mistake(
+            "one-distance",
+            "Your weights ignore beta. Each node has its own distance: sum along one axis only.",
+            lambda lam, u, beta: tilted_weights(lam, u, 0),
+        ),
+        Mistake(
             "opposite-tilt",
             "Your weights tilt the wrong way. Check the sign of the term in `lam`.",
             lambda lam, u, beta: tilted_weights(-lam, u, beta),
@@ -257,5 +256,6 @@ check.add(
     "local_weights",
     probe=calling(_local_problem),
     judge=_judge_local,
+    cases=4,
     off_limits=[LIBRARY, "scipy.special"],
 )

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from scimlab.checks import Answer, Case, Checklist, Mistake
-from scimlab.checks.approximation import LIBRARY, OWN_TUNING, among, judge_fit, tuned_by_hand
+from scimlab.checks.approximation import LIBRARY
 from scimlab.checks.core.models import predictions
+from scimlab.checks.surrogate_tuning import OWN_TUNING, among, judge_fit, tuned_by_hand
 from scimlab.maxent import FRICTION, MaxEntDynamics, basis, friction, grid, relative_error
 
 check = Checklist()
@@ -38,6 +39,11 @@ check.compare(
             lambda a, b: relative_error(a.ravel(), b.ravel()),
         ),
         Mistake(
+            "matrix-norm",
+            "For a matrix, `norm(..., 2)` is its largest singular value. Sum the squares instead.",
+            lambda a, b: np.linalg.norm(a - b, 2) / np.linalg.norm(b - b.mean(axis=0), 2),
+        ),
+        Mistake(
             "swapped",
             "You divide by the spread of the learned rates, not of the true ones.",
             lambda a, b: relative_error(b, a),
@@ -46,14 +52,23 @@ check.compare(
 )
 
 FRICTION_MARK = 0.03
+# A coarse grid can suit one belt by luck, and would then pass in the notebook but fail in grading.
+BELTS = (0.3, 0.2, 0.4)
+
+
+def _strength_and_belt(case: Case) -> tuple[float, float]:
+    """The lesson's friction and two stronger ones, or hidden ones that are no harder to learn."""
+    rng, belt = case.rng(), BELTS[case.number]
+    if case.hidden:
+        return rng.uniform(0.46, 0.49), belt + rng.uniform(-0.05, 0.05)
+    return (0.55 if case.number else 0.5), belt
 
 
 def _oscillator(case: Case) -> tuple[np.ndarray, ...]:
     """Return the samples, their noisy rates, and test states with their true rates."""
-    rng = case.rng()
-    system = friction(rng.uniform(0.5, 0.55), rng.uniform(0.1, 0.5)) if case.hidden else FRICTION
-    states, rates = system.sample(200, noise=0.01, seed=case.seed if case.hidden else 0)
-    test = among(states, rng)
+    system = friction(*_strength_and_belt(case))
+    states, rates = system.sample(200, noise=0.01, seed=case.seed if case.hidden else case.number)
+    test = among(states, case.rng().spawn(1)[0])
     return states, rates, test, system.field(test)
 
 
@@ -66,7 +81,8 @@ def _probe_oscillator(answer: Answer, case: Case) -> Any:
 
 def _judge_oscillator(got: Any, case: Case) -> str:
     _, rates, _, truth = _oscillator(case)
-    return judge_fit(got, truth, rates, FRICTION_MARK)
+    _, belt = _strength_and_belt(case)
+    return judge_fit(got, truth, rates, FRICTION_MARK, f" with the belt at {belt:.2f}")
 
 
 check.add(
@@ -74,6 +90,7 @@ check.add(
     "learn_oscillator",
     probe=_probe_oscillator,
     judge=_judge_oscillator,
+    cases=len(BELTS),
     trains=True,
     off_limits=OWN_TUNING,
 )
@@ -121,11 +138,11 @@ check.compare(
 
 
 def _journey(case: Case) -> tuple[Any, ...]:
-    """Paths that leave at the top and return, leave at the bottom, stay in, and touch an edge."""
+    """Paths that leave at the top and return, leave at the bottom, stay in, and touch edges."""
     rng = case.rng()
     if case.number == 3:
-        edge = float(rng.integers(4, 8))
-        return lambda state: state + 1, np.ones(3), np.array([[0, 9], [0, edge], [0, 9]]), 12
+        bounds = np.array([[0.0, 9], [0, 20], [0, rng.integers(4, 8)]])
+        return lambda state: state * [-1, 1, 1] + 1, np.ones(3), bounds, 12
     angle, radius = rng.uniform(0.3, 0.4), rng.uniform(1, 2)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     height = ([-1.3, 0.8], [-0.8, 1.3], [-1.3, 1.3])[case.number]
@@ -172,7 +189,8 @@ check.compare(
         Mistake("one-too-many", "Your last state is outside. Test it first.", _stopped(extra=1)),
         Mistake(
             "not-stopped",
-            "Your path runs on outside. One coordinate past either of its ends is enough to stop.",
+            "Your path runs on outside. Test every coordinate, however many there are: one past "
+            "either of its ends is enough to stop.",
             _whole_path,
         ),
         Mistake(
@@ -184,6 +202,11 @@ check.compare(
             "boundary",
             "You stop at a state exactly on the boundary, which is still inside.",
             _stopped(lambda path, bounds: (path <= bounds[:, 0]) | (path >= bounds[:, 1])),
+        ),
+        Mistake(
+            "extra-step",
+            "Your path has one state too many: the start, and then at most `steps` more.",
+            lambda advance, start, bounds, steps: _stopped()(advance, start, bounds, steps + 1),
         ),
         Mistake("no-start", "The start is missing: it is row 0.", lambda *j: _stopped()(*j)[1:]),
         Mistake("one-too-few", "Your path ends one state early.", _stopped(extra=-1)),
@@ -211,6 +234,11 @@ check.compare(
             "no-two",
             "Your rates are twice too large. How far apart in time are the two neighbours?",
             lambda path, dt: (path[1:-1], 2 * _central(path, dt)),
+        ),
+        Mistake(
+            "times-dt",
+            "You multiply by `dt`. Python reads `a / 2 * dt` as `(a / 2) * dt`.",
+            lambda path, dt: (path[1:-1], dt**2 * _central(path, dt)),
         ),
         Mistake(
             "misaligned",

@@ -207,7 +207,7 @@ def histories(
     figure, axis = panels(size=(7.4, 2.8))
     axis.plot(times, truth, color=GREY, lw=4, alpha=0.5, label="truth")
     for (name, values), (colour, line) in zip(others.items(), cycle(STROKES)):
-        axis.plot(times, values, line, color=colour, lw=1.1, label=name)
+        axis.plot(times, values, line, color=colour, lw=1 if line == "-" else 1.8, label=name)
         if (last := np.isfinite(values).sum() - 1) < len(times) - 1:
             axis.plot(times[last], values[last], "x", color=colour, ms=9, mew=2)
     axis.set(xlabel="time $t$", ylabel=label)

@@ -1,0 +1,73 @@
+"""The check of Newton's method in 05-max-entropy/1-basis, and the ways that it goes wrong."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from scimlab.checks import Answer, Case, Wrong, agrees, as_array
+from scimlab.maxent import basis
+from scimlab.maxent.textbook import dual_derivatives, plain_newton
+
+
+def has_nan(got: Any) -> bool:
+    """Say whether a result is a number or an array with NaN in it."""
+    return isinstance(got, float | np.ndarray | np.floating) and agrees(np.isnan(got).any(), 1)
+
+
+def _dual_problem(case: Case) -> tuple[Any, ...]:
+    """A point that full Newton steps reach, and that two of them do not."""
+    rng, d = case.rng(), (2, 1, 3)[case.number]
+    while True:
+        nodes = rng.uniform(0, 3, (4 + 2 * d, d))
+        x = softmax(nodes @ rng.normal(size=d)) @ nodes
+        misses = plain_newton(x, nodes, 0)
+        if misses[2] > 1e-3 and misses[-1] < 1e-12:
+            return x, nodes, dual_derivatives
+
+
+DIVERGED = (
+    "Your steps run away from the answer. Each one should solve with the whole of J, and be "
+    "subtracted from the previous `lam`. And `derivatives` takes the offsets, not the nodes."
+)
+
+
+def probe_newton(answer: Answer, case: Case) -> Any:
+    """Steps that run away end in a singular J as often as in NaN."""
+    try:
+        return answer(*_dual_problem(case))
+    except np.linalg.LinAlgError as error:
+        if str(error) != "Singular matrix":
+            raise
+        raise Wrong("diverged", f"J became singular. {DIVERGED}") from None
+
+
+def judge_newton(got: Any, case: Case) -> None:
+    """Accept the weights of most entropy, or say how far the solve got."""
+    x, nodes, _ = _dual_problem(case)
+    truth = basis([x], nodes, 0)[0]
+    if agrees(got, truth):
+        return
+    if agrees(got, np.linalg.lstsq(nodes - nodes.mean(axis=0), np.log(truth))[0]):
+        raise Wrong("multiplier", "That is the right multiplier. Return the weights that it gives.")
+    if has_nan(got):
+        raise Wrong("diverged", f"Your weights end as NaN. {DIVERGED}")
+    psi = as_array(got, truth.shape)
+    miss = np.linalg.norm(psi @ nodes - x)
+    if not agrees(psi.sum(), 1):
+        raise Wrong("not-normalised", f"Your weights sum to {psi.sum():.4g}. Divide them by Z.")
+    if agrees(psi, np.full_like(psi, 1 / len(psi))):
+        raise Wrong(
+            "not-moved",
+            "Those are the starting weights. Recompute them after each step, and stop on the "
+            "length of r, since its entries may be negative.",
+        )
+    if miss > np.linalg.norm(nodes.mean(axis=0) - x):
+        raise Wrong("diverged", DIVERGED)
+    if miss > 1e-9:
+        raise Wrong(
+            "not-converged",
+            f"Your weights still miss `x` by {miss:.1e}. Repeat Newton's step until the length "
+            "of r is below 1e-10.",
+        )
+    raise Wrong("not-most-entropy", "Your weights balance at `x`, but others have more entropy.")
