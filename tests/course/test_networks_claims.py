@@ -49,5 +49,8 @@ def test_how_descent_fails():
     assert 3 < np.sqrt(np.mean(small**2)) < 10  # they end nearer size 5 than size 1
     fires = tiny.layers(X, small[tiny.loss(X, Y, small).argmax()], tiny.step)[0]
     assert (np.ptp(fires, axis=0) == 0).sum() == 1  # one line misses the data
+    by_loss = tiny.loss(X, Y, small), tiny.loss(X, Y, large)
+    assert (by_loss[0].argmin(), by_loss[1].argmax()) == (4, 0)
+    assert by_loss[0][33] == by_loss[0].max()
     saturated = large[tiny.loss(X, Y, large).argmax()]
     assert tiny.forward(X, saturated).max() < 0.01

@@ -81,7 +81,9 @@ def _show(checked: "Checked", briefly: bool) -> None:
 
 def _points(notebooks: list["Checked"]) -> str:
     tests = [line for checked in notebooks for line in checked.lines if line.automatic]
-    return f"{sum(line.score for line in tests):g} of {sum(line.points for line in tests):g}"
+    right = f"{sum(line.state == 'right' for line in tests)} of {len(tests)} exercises right"
+    score, maximum = sum(line.score for line in tests), sum(line.points for line in tests)
+    return f"{right}, {score:g} of {maximum:g} points" if maximum else right
 
 
 def _sum_up(everything: list["Checked"]) -> None:
@@ -90,7 +92,7 @@ def _sum_up(everything: list["Checked"]) -> None:
     by_hand = (
         f" Written answers, which a person marks, are worth {written:g} more." if written else ""
     )
-    console.print(f"\n{_points(everything)} automatic points.{by_hand}", style="bold")
+    console.print(f"\n{_points(everything)}.{by_hand}", style="bold")
     for path, line in lines:
         if line.state not in ("right", "written"):
             console.print(f"Next: {line.id} in {path} ({line.state}).")
