@@ -134,8 +134,8 @@ def increment_scaled_like_state(series, seed):
 
 
 @wrong("lorenz-increment", "too-short")
-def increment_without_its_mean(series, seed):
-    window, output, increments = increment_network(series)
+def increment_barely_trained(series, seed):
+    window, output, increments = increment_network(series, epochs=3)
     return keras.Model(window, window[:, -1] + output * increments.std(axis=0))
 
 
