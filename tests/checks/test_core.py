@@ -164,7 +164,7 @@ def test_warnings_of_every_kind_stay_off_stderr(capfd):
         logger = logging.Logger("made before the check")
         logger.addHandler(logging.StreamHandler())
         check("slope", noisy)
-    assert capfd.readouterr().err == ""
+    assert capfd.readouterr() == ("✓ Right. `slope` passed every case.\n", "")
 
 
 def test_anything_short_of_right_raises_briefly():

@@ -9,7 +9,7 @@ from scimlab.checks.core.comparison import RTOL, Mistake, expect
 from scimlab.checks.core.exercise import Case, Exercise, State
 from scimlab.checks.core.judge import judge
 from scimlab.checks.core.probe import Answer, calling, probe
-from scimlab.checks.core.show import NotPassed, mime_bundle
+from scimlab.checks.core.show import NotPassed, Shown, mime_bundle
 from scimlab.checks.core.stderr import captured_stderr
 from scimlab.checks.core.values import RESULT
 
@@ -86,7 +86,7 @@ class Checklist:
         with captured_stderr():
             verdict = judge(exercise, None, record)
             bundle = mime_bundle(verdict, warnings.getvalue())
-        display(bundle, raw=True)
+        display(Shown(bundle))
         if verdict.state is not State.RIGHT:
             raise NotPassed(f"{id}: {verdict.state}")
 

@@ -24,6 +24,19 @@ class NotPassed(Exception):
         return [str(self)]
 
 
+class Shown:
+    """A bundle that a notebook shows as HTML, and plain Python as text."""
+
+    def __init__(self, bundle: dict[str, str]) -> None:
+        self.bundle = bundle
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
+        return self.bundle
+
+    def __repr__(self) -> str:
+        return self.bundle["text/plain"]
+
+
 def message_html(message: str) -> str:
     """Return a message as HTML. Backticks mark code, and all else stays text."""
     escaped = html.escape(message, quote=False)
