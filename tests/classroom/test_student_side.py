@@ -132,10 +132,14 @@ def test_the_handout_holds_no_solution_sample_or_secret(tmp_path, monkeypatch):
     assert f"nbformat=={nbformat.__version__}" in text
     for telltale in (secret, "### BEGIN SOLUTION", "\n@wrong(", "Each hidden unit fires beyond"):
         assert telltale not in text
-    for master in materials.masters(KIT, "01-neural-networks").values():
-        for cell in filter(cells.is_answer, master.cells):
-            solution = cell.source.partition("BEGIN SOLUTION")[2].partition("###")[0].strip()
-            assert "\n" not in solution or solution not in text
+    solutions = {
+        cell.id: cell.source.partition("BEGIN SOLUTION")[2].partition("###")[0].strip()
+        for assignment in materials.assignments(KIT)
+        for master in materials.masters(KIT, assignment).values()
+        for cell in filter(cells.is_answer, master.cells)
+    }
+    # A single line is a formula, which its check has to know.
+    assert [id for id, code in solutions.items() if "\n" in code and code in text] == []
 
 
 def test_instructor_commands_need_a_course(tmp_path, monkeypatch):

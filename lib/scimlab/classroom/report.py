@@ -36,9 +36,8 @@ def write(
     """Write both files. ``points`` gives each automatic exercise's worth, in the master's order."""
     maximum = sum(points.values())
     rows = [
-        [result.student, result.status]
-        + [_plain(number) for number in (result.score, maximum)]
-        + [_plain(result.marks[id]["score"]) if result.marks else None for id in points]
+        [result.student, result.status, result.score, maximum]
+        + [result.marks[id]["score"] if result.marks else None for id in points]
         for result in results
     ]
     write_csv(folder / "results.csv", ["student", "status", "score", "max_score", *points], rows)
@@ -74,8 +73,3 @@ def common_mistakes(results: list[Result]) -> list[tuple[str, str, int, str]]:
     messages = dict(made)
     counts = Counter(mistake for mistake, _ in made)
     return [(*mistake, count, messages[mistake]) for mistake, count in counts.most_common()]
-
-
-def _plain(number: float | None) -> float | None:
-    """Write 8, not 8.0."""
-    return None if number is None else int(number) if number == int(number) else round(number, 6)

@@ -13,6 +13,7 @@ from scimlab import data
 from scimlab.radiation import families
 from scimlab.radiation.band_model import BandModel
 from scimlab.radiation.surrogate import Surrogate, tabulate
+from scimlab.validation import one_of
 
 FILE = "radiation_studies.npz"
 TABLES = {"training": (128, 0), "held-out": (64, 1001)}  # count and seed
@@ -90,8 +91,7 @@ def compute() -> dict[str, Any]:
 
 
 def _load(name: str, known: Mapping[str, object], parts: tuple[str, ...]) -> list[np.ndarray]:
-    if name not in known:
-        raise ValueError(f"name must be one of {', '.join(map(repr, known))}, got {name!r}")
+    one_of("name", name, tuple(known))
     with np.load(data.path(FILE)) as file:
         return [file[f"{name} {part}"].astype(float) for part in parts]
 

@@ -13,19 +13,13 @@ from scimlab.spectral.families import FOUR_LAYERS, TWO_LAYERS, add_noise
 from scimlab.spectral.recovery import recover_four_layers, recover_two_layers
 from scimlab.spectral.regressors import Perceptron, nearest_neighbours, random_forest
 from scimlab.spectral.scores import r2, r2_by_target
-from scimlab.validation import whole_number
+from scimlab.validation import one_of, whole_number
 
 Examples = tuple[np.ndarray, np.ndarray]
 STUDIES = ("potentials", "two-layers", "four-layers")
 NOISE_LEVELS = (0.0, 0.001, 0.01)
 _DISCS = {"two-layers": TWO_LAYERS, "four-layers": FOUR_LAYERS}
 _RECOVER = {"two-layers": recover_two_layers, "four-layers": recover_four_layers}
-
-
-def _known(study: str) -> str:
-    if study not in STUDIES:
-        raise ValueError(f"study must be one of {STUDIES}, got {study!r}")
-    return study
 
 
 def training_set(study: str, samples: int | None = None, *, progress: bool = False) -> Examples:
@@ -40,7 +34,7 @@ def training_set(study: str, samples: int | None = None, *, progress: bool = Fal
         "potentials": lambda: np.arange(-500, 501) * 0.04,
         "two-layers": families.two_layer_grid,
         "four-layers": lambda: FOUR_LAYERS.random(20_000, seed=100),
-    }[_known(study)]()
+    }[one_of("study", study, STUDIES)]()
     if samples is not None:
         if whole_number("samples", samples) > len(cases):
             raise ValueError(f"samples must be at most {len(cases)}, got {samples}")
@@ -58,7 +52,7 @@ def unseen_set(study: str, draw: int | None = None) -> Examples:
     By default these are the paper's four potentials or ten two-layer discs, or ten four-layer discs
     of our own. A ``draw`` seeds 300 random cases instead, which lie on no grid.
     """
-    if _known(study) == "potentials":
+    if one_of("study", study, STUDIES) == "potentials":
         b = families.TEST_B if draw is None else np.random.default_rng(draw).uniform(-20, 20, 300)
         return families.potential_spectra(b), families.potential(b)
     if draw is not None:
@@ -70,7 +64,7 @@ def unseen_set(study: str, draw: int | None = None) -> Examples:
 
 def paper_models(study: str, seed: int = 0, *, progress: bool = False) -> dict[str, Any]:
     """Return the study's kNN, forest and MLP, not yet fitted."""
-    if _known(study) == "potentials":
+    if one_of("study", study, STUDIES) == "potentials":
         trees, network = 100, Perceptron((10, 30), l2=1e-4, epochs=500)
     else:
         trees = 200

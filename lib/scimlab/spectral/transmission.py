@@ -11,7 +11,7 @@ from scimlab.spectral.determinant import determinant
 from scimlab.spectral.galerkin import assemble
 from scimlab.spectral.search import Search
 from scimlab.threads import one_blas_thread
-from scimlab.validation import finite_array, whole_number
+from scimlab.validation import finite_array, one_of, whole_number
 
 _FARTHEST = 1000.0
 LARGEST_BASIS = 500
@@ -84,8 +84,7 @@ def transmission_spectrum(
     >>> transmission_spectrum([4], [])[1]
     array([1, 0, 2, 3, 4, 5])
     """
-    if method not in ("determinant", "galerkin"):
-        raise ValueError(f'method must be "determinant" or "galerkin", got {method!r}')
+    one_of("method", method, ("determinant", "galerkin"))
     count, order = whole_number("count", count), None if order is None else _order(order)
     indices, radii, shape = _discs(n, interfaces)
     size = _basis_size(basis_size, indices) if method == "galerkin" else 30
