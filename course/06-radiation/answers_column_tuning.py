@@ -33,6 +33,16 @@ def no_axis(predicted, radiance):
     return ops.mean(ops.sum((predicted - radiance) ** 2) / ops.sum(radiance**2))
 
 
+@wrong("radiation-loss", "wrong-axis")
+def down_the_columns(predicted, radiance):
+    return ops.mean(ops.sum((predicted - radiance) ** 2, axis=0) / ops.sum(radiance**2, axis=0))
+
+
+@wrong("radiation-loss", "square-of-sum")
+def squared_last(predicted, radiance):
+    return ops.mean(ops.sum((predicted - radiance) ** 2, axis=1) / ops.sum(radiance, axis=1) ** 2)
+
+
 @right("radiation-sensitivity")
 def one_shift_per_function(physics, log_k):
     shift = tf.Variable(tf.zeros_like(log_k[0]))
@@ -68,6 +78,11 @@ def not_watched(physics, log_k):
     with tf.GradientTape() as tape:
         total = ops.sum(physics(log_k))
     return ops.sum(tape.gradient(total, log_k), axis=0)
+
+
+@wrong("radiation-sensitivity", "no-gradient")
+def total_by_numpy(physics, log_k):
+    return ops.sum(slopes_of(lambda z: np.sum(physics(z)), log_k), axis=0)
 
 
 @right("radiation-gains")
@@ -116,6 +131,25 @@ def gradients_never_applied(network, physics, loss, radiance):
     with tf.GradientTape() as tape:
         value = loss(physics(network(physics.inputs)), radiance)
     tape.gradient(value, network.trainable_weights)
+    return network
+
+
+@wrong("radiation-fine-tune", "no-gradient")
+def network_called_once(network, physics, loss, radiance):
+    log_k = network(physics.inputs)
+    weights = network.layers[-1].trainable_weights
+    descend(lambda: loss(physics(log_k), radiance), weights, keras.optimizers.Adam(0.002), 300)
+    return network
+
+
+@wrong("radiation-fine-tune", "creeping")
+def plain_gradient_descent(network, physics, loss, radiance):
+    descend(
+        lambda: loss(physics(network(physics.inputs)), radiance),
+        network.layers[-1].trainable_weights,
+        keras.optimizers.SGD(0.002),
+        10,
+    )
     return network
 
 

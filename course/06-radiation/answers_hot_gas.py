@@ -30,6 +30,11 @@ def no_minus(sigma, amounts):
     return np.exp(np.outer(amounts, sigma)).mean(axis=1)
 
 
+@wrong("radiation-band-mean", "trapezoid")
+def integrated(sigma, amounts):
+    return np.trapezoid(np.exp(-np.outer(amounts, sigma)), axis=1) / (len(sigma) - 1)
+
+
 @right("radiation-paths")
 def products_of_segments(sigma, amounts):
     own = np.exp(-sigma.T * amounts).T
@@ -57,6 +62,16 @@ def total_less_cumsum(sigma, amounts):
     return np.exp(depths.cumsum(axis=0) - depths.sum(axis=0))
 
 
+@wrong("radiation-paths", "turned-after-only")
+def turned_over_afterwards(sigma, amounts):
+    return np.exp(-np.cumsum(sigma * amounts[:, None], axis=0)[::-1])
+
+
+@wrong("radiation-paths", "extra-row")
+def with_the_empty_path(sigma, amounts):
+    return np.array([np.exp(-amounts[s:] @ sigma[s:]) for s in range(len(sigma) + 1)])
+
+
 @right("radiation-column-sum")
 def follow_the_light(sources, tau):
     radiance = 0
@@ -79,6 +94,16 @@ def rolled(sources, tau):
 @wrong("radiation-column-sum", "counted-again")
 def kirchhoff_on_paths(sources, tau):
     return np.sum(sources * (1 - tau), axis=0)
+
+
+@wrong("radiation-column-sum", "ones-first")
+def ones_on_top(sources, tau):
+    return np.sum(sources * np.diff(np.vstack([np.ones(tau.shape[1]), tau]), axis=0), axis=0)
+
+
+@wrong("radiation-column-sum", "not-summed")
+def each_segment(sources, tau):
+    return sources * np.diff(tau, axis=0, append=1)
 
 
 @wrong("radiation-column-sum", "opaque-end")
@@ -114,6 +139,16 @@ def largest_first(sigma, g):
     return -np.sort(-sigma)[:, (g * sigma.shape[1]).astype(int)]
 
 
+@wrong("radiation-k-distribution", "wrong-length")
+def length_of_the_table(sigma, g):
+    return np.sort(sigma)[:, (g * len(sigma)).astype(int)]
+
+
+@wrong("radiation-k-distribution", "per-cent")
+def shares_as_percentages(sigma, g):
+    return np.sort(sigma)[:, (g / 100 * sigma.shape[1]).astype(int)]
+
+
 @wrong("radiation-k-distribution", "off-limits")
 def ready_made(sigma, g):
     return np.quantile(sigma, g, axis=1).T
@@ -134,6 +169,16 @@ def depths_ahead(k, amounts):
 @wrong("radiation-band-paths", "classes-merged")
 def product_before_sum(k, amounts, weights):
     return np.exp(-depths_ahead(k, amounts)).prod(axis=1) @ weights
+
+
+@wrong("radiation-band-paths", "grey")
+def weights_inside(k, amounts, weights):
+    return np.exp(-depths_ahead(k, amounts) @ weights).prod(axis=1)
+
+
+@wrong("radiation-band-paths", "own-segment-only")
+def no_path(k, amounts, weights):
+    return (np.exp(-k * amounts[:, None, None]) @ weights).prod(axis=1)
 
 
 @wrong("radiation-band-paths", "no-weights")

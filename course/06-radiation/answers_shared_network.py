@@ -31,6 +31,11 @@ def only_targets_centred(x, y):
     return np.vstack([np.linalg.pinv(x) @ (y - y.mean(axis=0)), y.mean(axis=0)])
 
 
+@wrong("radiation-linear", "all-of-lstsq")
+def four_things(x, y):
+    return np.linalg.lstsq(np.column_stack([x, np.ones(len(x))]), y)
+
+
 @wrong("radiation-linear", "off-limits")
 def from_the_library(x, y):
     return rad.Linear().fit(x, y).coefficients_[0]
@@ -59,6 +64,11 @@ def one_of_many(inputs, units, functions):
     return (inputs + 2) * units + 1, (inputs + 1) * units + (units + 1) * functions
 
 
+@wrong("radiation-count", "one-output-bias")
+def a_bias_per_layer(inputs, units, functions):
+    return functions * ((inputs + 2) * units + 1), (inputs + 1) * units + units * functions + 1
+
+
 @right("radiation-pca")
 def by_reconstruction(y, count):
     pca = PCA(count).fit(y)
@@ -78,6 +88,11 @@ def grand_mean(y, count):
 @wrong("radiation-pca", "per-sample")
 def over_rows(y, count):
     return np.linalg.norm(np.linalg.svd(y - y.mean(axis=0))[1][count:]) / np.sqrt(len(y))
+
+
+@wrong("radiation-pca", "per-singular-value")
+def mean_of_the_squares(y, count):
+    return np.sqrt(np.mean(np.linalg.svd(y - y.mean(axis=0))[1][count:] ** 2))
 
 
 @wrong("radiation-pca", "off-by-one")
@@ -120,6 +135,11 @@ def tanh_twice(inputs, units, functions):
 @wrong("radiation-build", "weights")
 def one_output(inputs, units, functions):
     return two_layers(inputs, units, 1, "tanh")
+
+
+@wrong("radiation-build", "weights")
+def sizes_of_the_lesson(inputs, units, functions):
+    return two_layers(3, 8, 576, "tanh")
 
 
 @right("radiation-train")

@@ -47,7 +47,19 @@ def test_ck_wins_for_one_segment_and_loses_half_the_light_behind_cold_air():
 def test_three_shapes_explain_99_per_cent_and_bound_the_network():
     squares = np.linalg.svd(Y - Y.mean(axis=0), compute_uv=False) ** 2
     assert squares[:2].sum() < 0.99 * squares.sum() < squares[:3].sum()
+    assert np.sqrt(squares[3:].sum() / Y.size) == approx(0.14, abs=0.01)
     assert np.sum((rad.SharedMLP(3).fit(X, Y).predict(X) - Y) ** 2) > squares[3:].sum()
+
+
+def test_the_pieces_follow_a_bend_at_the_floor_that_the_inverse_temperature_misses():
+    x, y = rad.tabulate(rad.BandModel(), [[T, 1, 0.05] for T in np.geomspace(250, 1800, 9)])
+    one = np.ravel_multi_index((4, 2, 8), (12, 3, 16))
+    plain, inverse, local = (
+        np.sqrt(np.mean((regressor.fit(X, Y).predict(x) - y)[:, one] ** 2))
+        for regressor in (rad.Linear(), rad.Linear(inverse_temperature=True), rad.LocalLinear(4))
+    )
+    assert y[:2, one] == approx(np.log(1e-26), abs=0.5)
+    assert plain > inverse > 3 * local
 
 
 def test_the_scores_quoted_beside_the_training_mark():

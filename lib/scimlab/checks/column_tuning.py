@@ -1,7 +1,8 @@
 """Checks for 06-radiation/3-column-tuning."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
@@ -11,12 +12,19 @@ import numpy as np
 
 from scimlab import radiation as rad
 from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, agrees, as_parts, expect
-from scimlab.checks.shared_network import UNITS, recorded_network, trained_network
+from scimlab.checks.shared_weights import UNITS, recorded_network, trained_network
 from scimlab.radiation import studies
 
 check = Checklist()
 
 MARK = 1.0  # the error on held-out plumes, in per cent, that tuning must reach
+
+# Parts of the errors that TensorFlow and Keras raise, and what each means.
+LOST_GRADIENT = {
+    "NoneType": "Your code stopped on a `None`, which a tape returns when it saw no route.",
+    "no attribute '_id'": "You ask the tape for the gradient of a NumPy value.",
+    "No gradients provided": "The tape saw no route from the weights to the loss.",
+}
 
 
 def _profiles(case: Case) -> tuple[np.ndarray, np.ndarray]:
@@ -63,6 +71,17 @@ def _judge_loss(got: Any, case: Case) -> None:
             "You divide by the size of the prediction. Divide by that of the true radiance.",
             _relative_squares(radiance, predicted).mean(),
         ),
+        (
+            "wrong-axis",
+            "You form one ratio for each band. A column of gas is a row of these arrays, so the "
+            "inner sums run along axis 1.",
+            _relative_squares(predicted.T, radiance.T).mean(),
+        ),
+        (
+            "square-of-sum",
+            "Your denominator is the square of a sum. Square each band's radiance, then add.",
+            np.mean(absolute.sum(axis=1) / radiance.sum(axis=1) ** 2),
+        ),
         ("root", "You take a root. The loss uses the squared lengths.", np.sqrt(squares).mean()),
         ("sum", "You add up the columns. Take their mean.", squares.sum()),
         ("no-mean", "That is one loss for each column. Return their mean.", squares),
@@ -99,20 +118,25 @@ def _small_physics(case: Case) -> tuple[Callable[..., Any], np.ndarray]:
     return physics, rng.normal(-46, 1, (shape[0] * shape[1], 12))
 
 
+@contextmanager
+def _explaining_lost_gradient(advice: str) -> Iterator[None]:
+    """Replace the obscure errors that follow when a tape has not seen the whole computation."""
+    try:
+        yield
+    except (ValueError, TypeError, AttributeError) as error:
+        cause = next((cause for sign, cause in LOST_GRADIENT.items() if sign in str(error)), None)
+        if cause is None:
+            raise
+        raise Wrong("no-gradient", f"{cause} {advice}") from None
+
+
 def _probe_sensitivity(answer: Answer, case: Case) -> Any:
     from scimlab.nets.backend import tf
 
     physics, log_k = _small_physics(case)
-    try:
+    advice = "Watch `log_k`, and compute the total inside the `with` block, with `ops`, not `np`."
+    with _explaining_lost_gradient(advice):
         return answer(physics, tf.constant(log_k))
-    except (ValueError, TypeError, AttributeError) as error:
-        if "NoneType" not in str(error):
-            raise
-        raise Wrong(
-            "no-gradient",
-            "Your code stopped on a `None`, which is what a tape returns when it saw no route. "
-            "Watch `log_k`, and compute the total inside the `with` block, using `ops`.",
-        ) from None
 
 
 def _judge_sensitivity(got: Any, case: Case) -> None:
@@ -149,7 +173,7 @@ check.compare(
     "band_gains",
     inputs=_profiles,
     truth=rad.fit_gains,
-    what="your gains",
+    what="your array of gains",
     off_limits=["scimlab.radiation.fit_gains"],
     mistakes=[
         Mistake(
@@ -195,7 +219,10 @@ def _probe_tuning(answer: Answer, case: Case) -> Any:
 
     physics, given = rad.ColumnSum(start, columns), copy.copy(start.regressor)
     physics.inputs, given.hidden_ = physics.inputs * signs[:3, 0], given.hidden_ * signs
-    network = trained_network(answer(given.to_keras(), physics, loss, radiance.astype("float32")))
+    advice = "Call the network, the physics and the loss inside the `with` block, in every step."
+    with _explaining_lost_gradient(advice):
+        result = answer(given.to_keras(), physics, loss, radiance.astype("float32"))
+    network = trained_network(result)
     network.hidden_ *= signs
     answer.keep(surrogate=replace(start, regressor=network))
     return [(each.hidden_, each.output_) for each in (start.regressor, network)]
@@ -211,18 +238,28 @@ def _judge_tuning(got: Any, case: Case) -> str:
     result = f"The error on held-out plumes went from {before:.2f} % to {after:.2f} %"
     if after <= MARK:
         return f"{result}, and the mark is {MARK:g} %."
-    if abs(after - before) < 0.005:
+    start, end = networks
+    # Keras holds the weights in single precision, so that much change is no training.
+    frozen = np.allclose(start.hidden_, end.hidden_, rtol=1e-7, atol=0)
+    if frozen and np.allclose(start.output_, end.output_, rtol=1e-7, atol=0):
         raise Wrong("unchanged", f"{result}. Do you apply the gradients to the network's weights?")
+    freeze = "" if frozen else " Your hidden layer has moved too: it is safer left alone."
+    if abs(after - before) < 0.05:
+        raise Wrong(
+            "creeping",
+            f"{result}. The weights have barely moved. This loss and its gradients are tiny, so "
+            "plain gradient descent creeps. Adam's steps are about as large as its rate.",
+        )
     if after > before:
         raise Wrong(
             "worse",
-            f"{result}. The network starts close to right, so large steps wreck it, above all in "
-            "the hidden layer. Freeze that layer, and lower the learning rate.",
+            f"{result}. The network starts close to right, so large steps wreck it. Lower the "
+            f"learning rate.{freeze}",
         )
     raise Wrong(
         "undertrained",
-        f"{result}, and the mark is {MARK:g} %. Take more steps, on the output layer alone. If the "
-        "loss jumps about, let the rate decay; if it creeps, raise the rate.",
+        f"{result}, and the mark is {MARK:g} %. Take more steps. If the loss jumps about, lower "
+        f"the rate or let it decay; if it falls slowly, raise the rate.{freeze}",
     )
 
 

@@ -1,12 +1,11 @@
 """Checks for 06-radiation/1-hot-gas."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from scimlab.checks import Case, Checklist, Mistake, Wrong, as_array, calling
-from scimlab.plots.mistakes import expected_and_yours
+from scimlab.checks import Case, Checklist, Mistake, calling
+from scimlab.checks.quantiles import expect_quantiles
 from scimlab.radiation import quadrature
 
 check = Checklist()
@@ -20,8 +19,11 @@ def _amounts(case: Case, count: int) -> np.ndarray:
     return 1e19 * case.rng().uniform(0.3, 3, count)
 
 
-def _band_means(sigma: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    return np.exp(-np.outer(amounts, sigma)).mean(axis=1)
+def _band_means(sigma: np.ndarray, amounts: np.ndarray, ends: float = 1) -> np.ndarray:
+    """A band is a quadrature with a node at every wavenumber. The end nodes weigh ``ends``."""
+    weights = np.pad(np.ones(len(sigma) - 2), 1, constant_values=ends)
+    slabs = [_class_paths(sigma[None], amount, weights) for amount in amounts[:, None]]
+    return np.concatenate(slabs) / weights.sum()
 
 
 check.compare(
@@ -56,6 +58,12 @@ check.compare(
             "wrong-axis",
             "You average over the amounts. Average over the wavenumbers, for each amount.",
             lambda sigma, amounts: _band_means(amounts, sigma),
+        ),
+        Mistake(
+            "trapezoid",
+            "The trapezoid rule halves the two end values. Here each value stands for an equal "
+            "slice of the band, so take their plain mean.",
+            lambda sigma, amounts: _band_means(sigma, amounts, ends=0.5),
         ),
     ],
 )
@@ -96,6 +104,17 @@ check.compare(
             "upside-down",
             "Your rows are in reverse order. Row 0 is the path through the whole column.",
             lambda *column: _paths(*column)[::-1],
+        ),
+        Mistake(
+            "turned-after-only",
+            "You add from the far end and then turn the rows over, so your last row holds "
+            "segment 0. The adding itself must start at the observer.",
+            lambda *column: np.exp(-_depths(*column).cumsum(axis=0))[::-1],
+        ),
+        Mistake(
+            "extra-row",
+            "Your rows are right, but leave out the last one, of ones. Return one per segment.",
+            lambda sigma, amounts: np.vstack([_paths(sigma, amounts), np.ones_like(sigma[0])]),
         ),
         Mistake(
             "own-segment-only",
@@ -143,6 +162,17 @@ check.compare(
             lambda sources, tau: (sources * (_nearer(tau, 0) - tau)).sum(axis=0),
         ),
         Mistake(
+            "ones-first",
+            "Your row of ones comes before the first segment. It belongs after the last, where "
+            "the observer is.",
+            lambda sources, tau: (sources * np.diff(tau, axis=0, prepend=1)).sum(axis=0),
+        ),
+        Mistake(
+            "not-summed",
+            "That is the light from each segment. Add up the segments.",
+            lambda sources, tau: sources * (_nearer(tau) - tau),
+        ),
+        Mistake(
             "wrapped",
             "After the last segment your tau wraps round to the first row. It should be 1 there.",
             lambda sources, tau: (sources * (np.roll(tau, -1, axis=0) - tau)).sum(axis=0),
@@ -166,47 +196,11 @@ def _bands_and_nodes(case: Case) -> tuple[np.ndarray, np.ndarray]:
     return _cross_sections(case, 2 + case.number, 1000), quadrature(7 + case.number)[0]
 
 
-def _at_ranks(k: np.ndarray, values: np.ndarray, g: np.ndarray) -> bool:
-    """Say whether k lies among the neighbours of rank g, as by any rule for a quantile."""
-    count = values.shape[1]
-    near = values[:, np.clip((g * count).astype(int)[:, None] + np.arange(-2, 3), 0, count - 1)]
-    return bool(((k >= near.min(-1) * (1 - 1e-6)) & (k <= near.max(-1) * (1 + 1e-6))).all())
-
-
-def _judge_quantiles(got: Any, case: Case) -> None:
-    sigma, g = _bands_and_nodes(case)
-    k, ordered = as_array(got, (len(sigma), len(g)), "your k"), np.sort(sigma)
-    if _at_ranks(k, ordered, g):
-        return
-    even = (np.arange(len(g)) + 0.5) / len(g), np.linspace(0, 1, len(g))
-    usual = [
-        ("unsorted", "You read the values where they lie in the spectrum. Sort first.", sigma, g),
-        (
-            "descending",
-            "Your k falls with g. It should start at the smallest value.",
-            ordered,
-            1 - g,
-        ),
-        ("wrong-axis", "You sort across the bands. Sort within each.", np.sort(sigma, axis=0), g),
-        ("per-cent", "You read g as a percentage. It is a share, from 0 to 1.", ordered, g / 100),
-        *[
-            ("even-nodes", "Your nodes are evenly spaced. Use the given g.", ordered, e)
-            for e in even
-        ],
-    ]
-    expected = np.quantile(sigma, g, axis=1).T
-    found = next((u[:2] for u in usual if _at_ranks(k, *u[2:])), None) or (
-        "values",
-        "Your k is not the value below which a share g of that band's cross-sections lie.",
-    )
-    raise Wrong(*found, lambda: expected_and_yours(expected[0], k[0]))
-
-
 check.add(
     "radiation-k-distribution",
     "k_distribution",
     probe=calling(_bands_and_nodes),
-    judge=_judge_quantiles,
+    judge=lambda got, case: expect_quantiles(got, *_bands_and_nodes(case)),
     off_limits=["numpy.quantile", "numpy.percentile", "numpy.nanquantile", "numpy.nanpercentile"],
 )
 
@@ -246,6 +240,17 @@ check.compare(
             lambda k, amounts, weights: np.exp(
                 _ahead(np.log(np.exp(-_depths(k, amounts)) @ weights).sum(axis=1))
             ),
+        ),
+        Mistake(
+            "grey",
+            "You sum over the nodes inside the exponential, which is Beer's law on a mean k. "
+            "Take the exponential at each node first.",
+            lambda k, amounts, weights: _paths(k @ weights, amounts).prod(axis=1),
+        ),
+        Mistake(
+            "own-segment-only",
+            "Each of your entries holds one segment alone. Add the depths of those in front too.",
+            lambda k, amounts, weights: (np.exp(-_depths(k, amounts)) @ weights).prod(axis=1),
         ),
         Mistake(
             "no-weights",

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from scimlab import radiation as rad
-from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, as_array, as_parts, expect
+from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, expect
 from scimlab.checks.core.models import keras_model
+from scimlab.checks.shared_weights import FUNCTIONS, UNITS, recorded_network, trained_network
 from scimlab.radiation import studies
 from scimlab.radiation.projection import with_ones
 
 check = Checklist()
 
-UNITS, FUNCTIONS = 8, 576
 MARK = 0.06  # the RMS error in standardised targets that training must reach
 
 
@@ -26,7 +26,8 @@ def _small_table(case: Case) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _least_squares(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.linalg.lstsq(with_ones(x), y)[0]
+    q, r = np.linalg.qr(with_ones(x))
+    return np.linalg.solve(r, q.T @ y)
 
 
 check.compare(
@@ -34,7 +35,6 @@ check.compare(
     "fit_linear",
     inputs=_small_table,
     truth=_least_squares,
-    what="your coefficients",
     atol=1e-4,
     off_limits=["scimlab.radiation.Linear", "scimlab.radiation.LocalLinear"],
     mistakes=[
@@ -52,6 +52,11 @@ check.compare(
             "bias-is-mean",
             "Your bias is the mean of y. That is right only if the inputs have mean zero.",
             lambda x, y: np.vstack([np.linalg.lstsq(x, y - y.mean(0))[0], y.mean(0)]),
+        ),
+        Mistake(
+            "all-of-lstsq",
+            "`np.linalg.lstsq` returns four things. The coefficients are the first.",
+            lambda x, y: np.linalg.lstsq(with_ones(x), y),
         ),
         Mistake(
             "predictions",
@@ -96,6 +101,11 @@ check.compare(
             lambda *sizes: _counts(*sizes, biases=(0, 1)),
         ),
         Mistake(
+            "one-output-bias",
+            "Your shared network has one bias for its whole output layer. Each output has its own.",
+            lambda *sizes: (_counts(*sizes)[0], _counts(*sizes, biases=(1, 0))[1] + 1),
+        ),
+        Mistake(
             "swapped",
             "Both counts are right, but the independent one comes first.",
             lambda *sizes: _counts(*sizes)[::-1],
@@ -133,7 +143,7 @@ check.compare(
         *(
             Mistake(
                 "wrong-mean",
-                "You subtract another mean. Each function, a column, has its own over the samples.",
+                "You subtract another mean. Each function, a column, has its own over the states.",
                 partial(_pca_error, axis=axis),
             )
             for axis in (1, None)
@@ -149,8 +159,14 @@ check.compare(
             lambda y, count: _pca_error(y, count) * np.sqrt(y.size),
         ),
         Mistake(
+            "per-singular-value",
+            "You average the squared singular values. Their sum is the error of the whole table, "
+            "so divide it by the number of entries.",
+            lambda y, count: _pca_error(y, count) * np.sqrt(y.size / (min(y.shape) - count)),
+        ),
+        Mistake(
             "per-sample",
-            "You divide by the number of samples. Divide by the number of entries.",
+            "You divide by the number of states. Divide by the number of entries.",
             lambda y, count: _pca_error(y, count) * np.sqrt(y.shape[1]),
         ),
         *(
@@ -177,7 +193,8 @@ def _trial_network(case: Case) -> tuple[tuple[int, int, int], np.ndarray, list[n
 def _probe_build(answer: Answer, case: Case) -> Any:
     sizes, x, weights = _trial_network(case)
     model = keras_model(answer(*sizes))
-    model(x)  # a model without an Input gets its weights here
+    if not model.built:
+        model(x)  # a model without an Input gets its weights here
     shapes = [w.shape for w in model.get_weights()]
     if shapes != [w.shape for w in weights]:
         raise Wrong(
@@ -209,28 +226,6 @@ def _judge_build(got: Any, case: Case) -> None:
 check.add("radiation-build", "build_shared", probe=_probe_build, judge=_judge_build, cases=2)
 
 
-def trained_network(result: Any, scaling: rad.Scaling | None = None) -> rad.SharedMLP:
-    """Return the shared network that an answer has trained. Its two arrays are the record."""
-    try:
-        network = rad.SharedMLP.from_keras(keras_model(result), scaling)
-    except ValueError:
-        network = None
-    if network is None or network.output_.shape != (UNITS + 1, FUNCTIONS):
-        raise Wrong("other-model", "Train and return the model that you are given, as it is built.")
-    if not (np.isfinite(network.hidden_).all() and np.isfinite(network.output_).all()):
-        raise Wrong("diverged", "Training blew up, and left NaN in the weights. Lower the rate.")
-    return network
-
-
-def recorded_network(record: Any) -> rad.SharedMLP:
-    """Rebuild a network from its recorded hidden and output weights."""
-    hidden, output = as_parts(record, "hidden", "output")
-    network = rad.SharedMLP(UNITS)
-    network.hidden_ = as_array(hidden, (4, UNITS), "your hidden layer")
-    network.output_ = as_array(output, (UNITS + 1, FUNCTIONS), "your output layer")
-    return network
-
-
 def _split(case: Case) -> list[tuple[np.ndarray, np.ndarray]]:
     """The lesson's training and held-out tables, or their rows and columns dealt anew."""
     tables = [studies.table("training"), studies.table("held-out")]
@@ -255,8 +250,8 @@ def _probe_training(answer: Answer, case: Case) -> Any:
 
 
 def _judge_training(got: Any, case: Case) -> str:
-    x, y = _split(case)[1]
-    misses = (recorded_network(got).predict(x) - y) / rad.Scaling.of(y).spread
+    (_, seen), (x, y) = _split(case)
+    misses = (recorded_network(got).predict(x) - y) / rad.Scaling.of(seen).spread
     error = np.sqrt(np.mean(misses**2))
     result = f"On states that it has not seen, your network's RMS error is {error:.3f}"
     if not error < 0.8:

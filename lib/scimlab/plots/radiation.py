@@ -1,6 +1,6 @@
 """Figures for the radiation lessons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,8 @@ def column_and_light(segments: ArrayLike) -> Picture:
     seen = spectrum(column, (CO_BANDS[0], CO_BANDS[-1]))
     middle.plot(seen.wavenumber, seen.radiance, color=GREY, linewidth=0.4)
     middle.set(xlabel=WAVENUMBER, ylabel=RADIANCE, title="The light that arrives")
-    right.stairs(line_by_line(column, CO_BANDS).radiance, CO_BANDS, fill=True, color=BLUE)
+    means = line_by_line(column, CO_BANDS).radiance
+    right.bar(CO_BANDS[:-1], means, np.diff(CO_BANDS), align="edge", color=BLUE, edgecolor="white")
     right.set(xlabel=WAVENUMBER, ylabel="mean radiance", title="Its 12 band means")
     return figure
 
@@ -80,9 +81,10 @@ def profiles(reference: np.ndarray, models: Mapping[str, np.ndarray]) -> Picture
     centres = np.convolve(CO_BANDS, [0.5, 0.5], "valid")
     left.stairs(reference, CO_BANDS, fill=True, color=GREY, alpha=0.35, label="line by line")
     right.axhline(0, color=GREY, linewidth=1)
-    for (label, radiance), marker in zip(models.items(), MARKERS, strict=False):
-        left.plot(centres, radiance, marker, markersize=5, label=label)
-        right.plot(centres, 100 * (radiance / reference - 1), marker + "-", markersize=5)
+    # The first model's markers are larger, so that one that agrees with it does not hide it.
+    for (label, radiance), marker, size in zip(models.items(), MARKERS, (8, 4, 5, 5), strict=False):
+        left.plot(centres, radiance, marker, markersize=size, label=label)
+        right.plot(centres, 100 * (radiance / reference - 1), marker + "-", markersize=size)
     left.set(xlabel=WAVENUMBER, ylabel=RADIANCE)
     right.set(xlabel=WAVENUMBER, ylabel="error (%)")
     return _with_legend(figure, left)
@@ -101,13 +103,18 @@ def functions(temperature: np.ndarray, y: np.ndarray) -> Picture:
 
 
 def fits(temperature: np.ndarray, truth: np.ndarray, models: Mapping[str, np.ndarray]) -> Picture:
-    """Draw one function against temperature, with fits of it."""
-    figure, axis = panels(size=(6, 3.2))
-    axis.plot(temperature, truth, "o", color=BLACK, markersize=4, label="exact")
+    """Draw one function against temperature, with fits of it, and their errors."""
+    figure, (left, right) = panels(1, 2, size=(8.4, 3.2))
+    left.plot(temperature, truth, "o", color=BLACK, markersize=4, label="exact")
+    right.axhline(0, color=GREY, linewidth=1)
     for (label, values), dashes in zip(models.items(), DASHES, strict=False):
-        axis.plot(temperature, values, dashes, label=label)
-    axis.set(xlabel="temperature (K)", ylabel="y = ln(k + floor), k in cm²")
-    return _with_legend(figure, axis)
+        left.plot(temperature, values, dashes, label=label)
+        right.plot(temperature, values - truth, dashes)
+    for axis, name in ((left, "y = ln(k + floor), k in cm²"), (right, "error in ln k")):
+        axis.set(xscale="log", xlabel="temperature (K), on a log scale", ylabel=name)
+        axis.set_xticks([250, 500, 1000, 1800], ["250", "500", "1000", "1800"])
+        axis.minorticks_off()
+    return _with_legend(figure, left)
 
 
 def by_size(sizes: ArrayLike, errors: Mapping[str, ArrayLike]) -> Picture:
@@ -121,15 +128,31 @@ def by_size(sizes: ArrayLike, errors: Mapping[str, ArrayLike]) -> Picture:
     return _with_legend(figure, axis)
 
 
-def size_against_error(scores: Mapping[str, Sequence[Score]]) -> Picture:
-    """Draw both errors against the number of parameters, one curve per kind of regressor."""
+def size_against_error(scores: Mapping[str, Mapping[str, Score]]) -> Picture:
+    """Draw both errors against the number of parameters, a curve per kind of named regressors."""
     figure, axes = panels(1, 2, size=(8.4, 3.6))
     for (label, kind), marker in zip(scores.items(), MARKERS, strict=False):
-        parameters, *errors = np.transpose(kind)
+        parameters, *errors = np.transpose([*kind.values()])
+        # The first curve's names go above it and the others' below, since the curves come close.
+        side = 1 if marker == MARKERS[0] else -1
+        place: dict[str, Any] = (
+            {"ha": "left", "va": "bottom"} if side > 0 else {"ha": "right", "va": "top"}
+        )
         for axis, error in zip(axes, errors, strict=True):
-            axis.semilogy(parameters / 1000, error, marker + "-", label=label)
-    for axis, name in zip(axes, ("RMS error in ln k", "radiance error on plumes (%)"), strict=True):
-        axis.set(xlabel="parameters (thousands)", ylabel=name, xlim=(0, None))
+            (line,) = axis.semilogy(parameters / 1000, error, marker + "-", label=label)
+            place["color"] = line.get_color()
+            for name, point in zip(kind, line.get_xydata(), strict=True):
+                axis.annotate(
+                    name,
+                    point,
+                    (3 * side, 3 * side),
+                    textcoords="offset points",
+                    fontsize=8,
+                    **place,
+                )
+    for axis, name in zip(axes, ("RMS error in ln k", "profile error on plumes (%)"), strict=True):
+        axis.set(xlabel="parameters (thousands)", ylabel=name, xlim=(-1, None))
+        axis.margins(y=0.1)
         _plain_ticks(axis)
     return _with_legend(figure, axes[0])
 
