@@ -106,6 +106,13 @@ def test_diagnosis(answer, diagnosis):
     assert found.message in show.mime_bundle(found)["text/plain"]
 
 
+def test_a_crash_is_reported_without_terminal_styles():
+    def styled(x):
+        raise ValueError("Input \x1b[1mdoes not fit\x1b[0m")
+
+    assert verdict(styled).message.startswith("`ValueError`: Input does not fit\n")
+
+
 def test_a_helper_that_the_probe_passes_is_not_off_limits():
     assert verdict(lambda helper, x: helper(helper(x)), id="twice").diagnosis == "right"
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -96,7 +97,8 @@ def _explain_crash(error: BaseException, answer: Answer) -> Verdict:
     if isinstance(error, NotImplementedError) and theirs and theirs[-1] == frames[-1]:
         message = f"Write `{name}` in place of `raise NotImplementedError()`, and run its cell."
         return Verdict(State.NOT_ATTEMPTED, "not-attempted", message)
-    lines = [f"`{type(error).__name__}`: {str(error).strip()[:600]}"]
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))  # Keras puts terminal styles in its errors
+    lines = [f"`{type(error).__name__}`: {text.strip()[:600]}"]
     if theirs:
         place = traceback.StackSummary.extract(iter(theirs[-1:]))[0]
         lines.append(f"In `{place.name}`, line {place.lineno} of its cell: `{place.line}`")
