@@ -184,7 +184,7 @@ def lstm_returning_sequences(series, seed):
     return recurrent(layers.LSTM(32, return_sequences=True))
 
 
-@wrong("lorenz-lstm", "scaling-outside")
+@wrong("lorenz-lstm", "bare-network")
 def lstm_network_alone(series, seed):
     network = recurrent(layers.LSTM(32))
     forecast.fit_network(network, series, epochs=10)

@@ -110,7 +110,7 @@ def laser_without_memory(series, seed):
     return forecast.fit_network(dense(1), series, epochs=1)
 
 
-@wrong("lorenz-laser", "too-short")
+@wrong("lorenz-laser", "settles")
 def laser_linear(series, seed):
     return forecast.fit_network(dense(25, activation=None), series, epochs=10)
 

@@ -148,6 +148,11 @@ def _why_short(
         )
     if _in_step(first, true_change):
         return "increment-only", "Your model returns the change alone. Add the last state to it."
+    if _in_step(rescaled, true_change):
+        return "bare-network", (
+            "That is the bare network, from standardised states to standardised increments. "
+            "Return the model that wraps it, which is what `fit_network` gives back."
+        )
     if np.abs(first).max() <= 1:
         return "bounded-output", (
             "Every output lies between −1 and 1. A regression's last layer needs no activation, "
@@ -172,8 +177,8 @@ def _why_short(
         )
     if np.median(np.linalg.norm(paths[:, -100:].std(axis=1), axis=1)) < 0.02 * spread:
         return "settles", (
-            "Most runs settle on a constant. Use a regression loss, check that targets and outputs "
-            "have the same shape, standardise the data, and train for longer."
+            "Most runs settle on a constant. Look for hidden layers without an activation, a "
+            "classifier's loss, targets of another shape than the outputs, or unscaled data."
         )
     return "too-short", (
         f"Your first step is off by {error / spread:.1e} of the attractor's size. Standardise "

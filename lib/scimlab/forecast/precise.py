@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Typical size of a unit's input. Small gains give nearly polynomials, large ones sharp detail.
 GAINS = (0.1, 0.3, 0.7, 1.5, 3.0, 5.0)
 RIDGES = np.logspace(-16, -1, 16)
-SEARCH_EXAMPLES, SEARCH_STEPS = 4000, 100
+SEARCH_EXAMPLES, SEARCH_UNITS, SEARCH_STEPS = 4000, 512, 100
 ROWS_AT_ONCE = 8192
 
 
@@ -60,6 +60,8 @@ def fit_precise(
     >>> bool(np.abs(forecast - circle[200:]).max() < 1e-9)
     True
     """
+    from scimlab.threads import one_blas_thread
+
     inputs, targets = windows(series, window)
     if len(inputs) < 20:
         raise ValueError(
@@ -75,8 +77,9 @@ def fit_precise(
     phases = rng.uniform(-np.pi, np.pi, units)
     rows -= centre
 
-    half = max(1, units // 2)
-    gain, ridge = _search(rows, increments, directions[:, :half], phases[:half])
+    some = min(max(1, units // 2), SEARCH_UNITS)
+    with one_blas_thread():
+        gain, ridge = _search(rows, increments, directions[:, :some], phases[:some])
     kernel = gain * directions
     # The penalty enters as extra equations. A running QR keeps memory flat on a long series.
     triangle = ridge * math.sqrt(len(rows) * units) * np.eye(units, units + increments.shape[1])
