@@ -46,6 +46,31 @@ def determinant_with_squared_radius(k, m, n1, n2, d):
     return carried_outwards(k, m, k * n1**0.5, k * n2**0.5, d**2)
 
 
+@wrong("spectral-determinant", "never-negative")
+def determinant_in_size(k, m, n1, n2, d):
+    return abs(carried_outwards(k, m, k * n1**0.5, k * n2**0.5, d))
+
+
+def matching_conditions(k, m, n1, n2, d, outer):
+    a1, a2 = k * np.sqrt([n1, n2])
+    core, empty = [jv(m, a1 * d), a1 * jvp(m, a1 * d), 0, 0], [0, 0, jv(m, k), outer * jvp(m, k)]
+    ring = [
+        [f(m, a2 * d), a2 * slope(m, a2 * d), f(m, a2), a2 * slope(m, a2)]
+        for f, slope in ((jv, jvp), (yv, yvp))
+    ]
+    return np.array([core, *ring, empty])
+
+
+@wrong("spectral-determinant", "no-outer-factor")
+def determinant_without_last_factor(k, m, n1, n2, d):
+    return np.linalg.det(matching_conditions(k, m, n1, n2, d, outer=1))
+
+
+@wrong("spectral-determinant", "matrix")
+def determinant_not_taken(k, m, n1, n2, d):
+    return matching_conditions(k, m, n1, n2, d, outer=k)
+
+
 @right("spectral-roots")
 def roots_by_bisection(f, grid):
     return [bisect(f, a, b) for a, b in pairwise(grid) if (f(a) > 0) != (f(b) > 0)]
@@ -59,6 +84,16 @@ def roots_going_up(f, grid):
 @wrong("spectral-roots", "cell-middle")
 def roots_unrefined(f, grid):
     return [(a + b) / 2 for a, b in pairwise(grid) if f(a) * f(b) < 0]
+
+
+@wrong("spectral-roots", "last-cell")
+def roots_one_cell_short(f, grid):
+    return [brentq(f, a, b) for a, b in pairwise(grid[:-1]) if f(a) * f(b) < 0]
+
+
+@wrong("spectral-roots", "crashed")
+def roots_from_one_call(f, grid):
+    return [brentq(f, grid[i], grid[i + 1]) for i in np.flatnonzero(np.diff(f(grid) > 0))]
 
 
 @wrong("spectral-roots", "first-only")
@@ -88,6 +123,22 @@ def wavenumbers_squared(a, b, c):
 @wrong("spectral-quadratic", "complex-kept")
 def wavenumbers_with_real_parts(a, b, c):
     return np.sort(np.sqrt(squares_of(a, b, c)).real)
+
+
+@wrong("spectral-quadratic", "one-sided")
+def wavenumbers_without_abs(a, b, c):
+    return sorted(z.real**0.5 for z in squares_of(a, b, c) if z.imag < 1e-8 and z.real > 0)
+
+
+@wrong("spectral-quadratic", "not-finite")
+def wavenumbers_of_either_sign(a, b, c):
+    mu = squares_of(a, b, c)
+    return np.sort(np.sqrt(mu[abs(mu.imag) < 1e-8].real))
+
+
+@wrong("spectral-quadratic", "negative-kept")
+def wavenumbers_of_sizes(a, b, c):
+    return sorted(abs(z) ** 0.5 for z in squares_of(a, b, c) if abs(z.imag) < 1e-8)
 
 
 @wrong("spectral-quadratic", "none-found")

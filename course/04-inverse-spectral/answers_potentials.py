@@ -33,6 +33,36 @@ def spectrum_upside_down(q, count):
     return np.linalg.eigvalsh(np.diag(q) - slopes.T @ slopes)[:count]
 
 
+def plain_differences(n):
+    return (2 * np.eye(n) - np.eye(n, k=1) - np.eye(n, k=-1)) * n**2
+
+
+@wrong("spectral-direct", "one-end")
+def spectrum_with_one_corner(q, count):
+    matrix = plain_differences(len(q)) + np.diag(q)
+    matrix[0, 0] -= len(q) ** 2
+    return np.linalg.eigvalsh(matrix)[:count]
+
+
+@wrong("spectral-direct", "bare-corners")
+def spectrum_with_corners_set_last(q, count):
+    matrix = plain_differences(len(q)) + np.diag(q)
+    matrix[0, 0] = matrix[-1, -1] = len(q) ** 2
+    return np.linalg.eigvalsh(matrix)[:count]
+
+
+@wrong("spectral-direct", "potential-everywhere")
+def spectrum_without_diag(q, count):
+    slopes = np.diff(np.eye(len(q)), axis=0) * len(q)
+    return np.linalg.eigvalsh(slopes.T @ slopes + q)[:count]
+
+
+@wrong("spectral-direct", "unsorted")
+def spectrum_in_any_order(q, count):
+    slopes = np.diff(np.eye(len(q)), axis=0) * len(q)
+    return np.linalg.eigvals(slopes.T @ slopes + np.diag(q))[:count]
+
+
 @wrong("spectral-direct", "off-limits")
 def borrowed_spectrum(q, count):
     return spectral.sturm_liouville_eigenvalues(lambda x: np.mean(q), count)
@@ -50,6 +80,12 @@ def standardise_in_place(train, other):
 @wrong("spectral-standardise", "own-statistics")
 def standardise_separately(train, other):
     return tuple((x - x.mean(0)) / x.std(0) for x in (train, other))
+
+
+@wrong("spectral-standardise", "overwritten")
+def standardise_twice(train, other):
+    train = (train - train.mean(0)) / train.std(0)
+    return train, (other - train.mean(0)) / train.std(0)
 
 
 @wrong("spectral-standardise", "leak")
@@ -97,6 +133,25 @@ def metrics_column_by_column(true, predicted):
 def metrics_dividing_by_zero(true, predicted):
     squares = (true - predicted) ** 2
     return np.sqrt(squares.mean()), np.mean(1 - squares.mean(0) / true.var(0))
+
+
+@wrong("spectral-metrics", "not-finite")
+def metrics_dropping_only_zeros(true, predicted):
+    squares, kept = (true - predicted) ** 2, true.any(axis=0)
+    return np.sqrt(squares.mean()), np.mean(1 - squares.mean(0)[kept] / true.var(0)[kept])
+
+
+@wrong("spectral-metrics", "summed")
+def metrics_from_totals(true, predicted):
+    squares = (true - predicted) ** 2
+    return np.sqrt(squares.mean()), 1 - squares.sum() / ((true - true.mean(0)) ** 2).sum()
+
+
+@wrong("spectral-metrics", "ddof")
+def metrics_with_sample_variance(true, predicted):
+    squares, variance = (true - predicted) ** 2, true.var(0, ddof=1)
+    ratios = squares.mean(0)[variance > 0] / variance[variance > 0]
+    return np.sqrt(squares.mean()), 1 - ratios.mean()
 
 
 @wrong("spectral-metrics", "pooled")

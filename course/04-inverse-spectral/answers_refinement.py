@@ -15,6 +15,11 @@ def misfit_in_units_of_k(k, measured):
     return np.sqrt(np.mean((k - measured) ** 2, axis=1))
 
 
+@wrong("spectral-misfit", "summed")
+def misfit_without_sixth(k, measured):
+    return np.linalg.norm(k / measured - 1, axis=1)
+
+
 @wrong("spectral-misfit", "wrong-divisor")
 def misfit_relative_to_k(k, measured):
     return np.sqrt(np.mean(((k - measured) / k) ** 2, axis=1))
@@ -55,6 +60,11 @@ def best_fit_so_far(descend, cost, starts):
     return best
 
 
+@wrong("spectral-multistart", "cost-returned")
+def least_misfit(descend, cost, starts):
+    return min(cost(descend(start)) for start in starts)
+
+
 @wrong("spectral-multistart", "best-start")
 def fit_from_best_start(descend, cost, starts):
     return descend(starts[np.argmin([cost(start) for start in starts])])
@@ -74,6 +84,12 @@ def mean_of_fits(descend, cost, starts):
 def error_bars_by_svd(k, jacobian, noise):
     _, values, vt = np.linalg.svd(np.diag(1 / (noise * k)) @ jacobian, full_matrices=False)
     return np.sqrt(((vt.T / values) ** 2).sum(axis=1))
+
+
+@wrong("spectral-error-bars", "noise-not-squared")
+def bars_with_noise_under_the_root(k, jacobian, noise):
+    w = jacobian / k[:, None]
+    return np.sqrt(np.diag(noise * np.linalg.inv(w.T @ w)))
 
 
 @wrong("spectral-error-bars", "variance")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, special
 
 from scimlab import spectral
-from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, as_array
+from scimlab.checks import Answer, Case, Checklist, Mistake, Wrong, as_array, calling, expect
 
 check = Checklist()
 
@@ -32,12 +32,14 @@ def _determinant(k: np.ndarray, m: int, n1: float, n2: float, d: float, slip: st
     matrix = np.zeros((4, 4, len(k)))
     matrix[:2, :3] = np.stack([pair(a1, d, "J"), -pair(a2, d, "J"), -pair(a2, d, "Y")], axis=1)
     matrix[2:, 1:] = np.stack([pair(a2, 1, "J"), pair(a2, 1, "Y"), -pair(k, 1, "J")], axis=1)
+    matrix[3, 3] /= k if slip == "no-outer-factor" else 1
     return np.linalg.det(matrix.T)
 
 
 _DETERMINANT_SLIPS = {
     "no-root": "You use k n as a layer's wavenumber. The equation has k² n, so it is k √n.",
     "no-chain-rule": "`jvp` differentiates in its argument. The slope in r needs the chain rule.",
+    "no-outer-factor": "The slope of the wave in empty space lacks its wavenumber as a factor.",
     "swapped-layers": "Your layers are swapped: n1 is the core and n2 the ring.",
     "order-zero": "You use the order 0, whatever m is.",
 }
@@ -58,6 +60,8 @@ def _probe_determinant(answer: Answer, case: Case) -> Any:
 def _judge_determinant(got: Any, case: Case) -> None:
     k, disc = _wavenumbers(case), _disc(case)
     if isinstance(got, list) and got:
+        if getattr(got[0], "shape", None) == (4, 4):
+            raise Wrong("matrix", "That is the matrix. Return its determinant.")
         as_array(got[0], (), "your determinant")
     yours = as_array(got, k.shape, "your determinant")
 
@@ -74,10 +78,18 @@ def _judge_determinant(got: Any, case: Case) -> None:
     for slip, message in _DETERMINANT_SLIPS.items():
         if same_roots(slip):
             raise Wrong(slip, message, picture)
+    if (yours >= 0).all():
+        raise Wrong(
+            "never-negative",
+            "Your determinant is never negative, so a search for changes of sign would find "
+            "nothing. Is there an absolute value, or a repeated row?",
+            picture,
+        )
     raise Wrong(
         "roots",
-        "Your determinant does not change sign at the eigenvalues, or not only there. Compare each "
-        "entry with its condition: the argument is a·d at the interface, and a at the rim.",
+        "Your determinant does not change sign at the eigenvalues, or not only there. Go through "
+        "the entries: each one's sign, its factor, J or Y, and its argument (a·d at the interface, "
+        "a at the rim).",
         picture,
     )
 
@@ -93,23 +105,32 @@ check.add(
 
 
 def _wave_and_grid(case: Case) -> tuple[Any, ...]:
+    """A function of one number, and a grid with a root in its first cell and in its last."""
     rate, phase = case.rng().uniform([2, 0], [3, 1])
-    grid = np.linspace(0.5, 7, 20 + 7 * case.number)
-    return lambda k: np.sin(rate * k + phase) * np.exp(k / 3), grid
+    first, last = (np.pi * np.array([1, 5 + case.number]) - phase) / rate
+
+    def f(k: float) -> float:
+        if np.ndim(k):
+            raise TypeError("f takes one number at a time, as your determinant does")
+        return np.sin(rate * k + phase) * np.exp(k / 3)
+
+    return f, np.linspace(first - 0.04, last + 0.07, 20 + 7 * case.number)
 
 
 def _roots(f: Any, grid: np.ndarray, slip: str = "") -> np.ndarray:
-    signs = np.sign(f(grid))
+    values = np.array([f(k) for k in grid])
+    signs = np.sign(values)
     cells = np.flatnonzero(np.diff(signs) > 0 if slip == "rising-only" else np.diff(signs))
     cells = np.flatnonzero(np.diff(signs) < 0) if slip == "falling-only" else cells
     low, high = grid[cells], grid[cells + 1]
     rough = {
         "cell-start": low,
         "cell-middle": (low + high) / 2,
-        "secant": low - f(low) * (high - low) / (f(high) - f(low)),
+        "secant": low - values[cells] * (high - low) / np.diff(values)[cells],
     }
     exact = np.array([optimize.brentq(f, a, b) for a, b in zip(low, high, strict=True)])
-    return exact[:1] if slip == "first-only" else rough.get(slip, exact)
+    some = {"first-only": exact[:1], "first-cell": exact[1:], "last-cell": exact[:-1]}
+    return (rough | some).get(slip, exact)
 
 
 _ROOT_SLIPS = {
@@ -118,6 +139,8 @@ _ROOT_SLIPS = {
     "cell-start": "Those are the grid points before the roots. Close in on each with `brentq`.",
     "cell-middle": "Those are the middles of the cells. Close in on each root with `brentq`.",
     "secant": "One straight line through a cell is not accurate enough. Use `brentq`.",
+    "first-cell": "You miss the root between the first two grid points.",
+    "last-cell": "You miss the root between the last two grid points. Does your loop stop early?",
     "first-only": "You stop after the first root. Is your `return` inside the loop?",
 }
 check.compare(
@@ -131,6 +154,13 @@ check.compare(
 
 
 def _matrices(case: Case) -> tuple[np.ndarray, ...]:
+    """In the last case, μ is shifted so that one real eigenvalue is negative."""
+    a, b, c = _galerkin_matrices(case)
+    shift = np.mean(_real_wavenumbers(a, b, c)[:2] ** 2) if case.number == 2 else 0
+    return a - shift * b + shift**2 * c, b - 2 * shift * c, c
+
+
+def _galerkin_matrices(case: Case) -> tuple[np.ndarray, ...]:
     """Galerkin matrices that have complex eigenvalues, and none that is nearly real."""
     rng = case.rng()
     while True:
@@ -152,37 +182,56 @@ def _real_wavenumbers(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray
     return np.sort(np.sqrt(squares[(squares.imag == 0) & (squares.real > 0)].real))
 
 
+def _real_parts(squares: np.ndarray) -> np.ndarray:
+    return np.sort(np.sqrt(np.abs(squares.real)))
+
+
 _COMPLEX_KEPT = "You keep the real parts of complex eigenvalues. Drop those eigenvalues altogether."
-check.compare(
+_QUADRATIC_MISTAKES = [
+    Mistake(
+        "no-root",
+        "Those are the values of μ = k². Take their roots.",
+        lambda *abc: _real_wavenumbers(*abc) ** 2,
+    ),
+    Mistake("complex-kept", _COMPLEX_KEPT, lambda *abc: _real_parts(_squares(*abc))),
+    Mistake(
+        "one-sided",
+        "You keep the eigenvalues with a negative imaginary part. Test that part's size.",
+        lambda *abc: _real_parts((mu := _squares(*abc))[mu.imag <= 0]),
+    ),
+    Mistake(
+        "negative-kept",
+        "A negative μ has no real root. Drop it, instead of changing its sign.",
+        lambda *abc: _real_parts((mu := _squares(*abc))[mu.imag == 0]),
+    ),
+    Mistake("complex-kept", _COMPLEX_KEPT, lambda *abc: np.sort(np.sqrt(_squares(*abc)).real)),
+    Mistake(
+        "inverted",
+        "Those are the values of 1/k. Are A and C, or the two big matrices, exchanged?",
+        lambda a, b, c: _real_wavenumbers(c, b, a),
+    ),
+    Mistake(
+        "none-found",
+        "You find no positive real eigenvalue. Check the sign in front of B.",
+        lambda *abc: np.empty(0),
+    ),
+]
+
+
+def _judge_quadratic(got: Any, case: Case) -> None:
+    matrices, what = _matrices(case), "your array of wavenumbers"
+    # A NaN or a complex entry says more about the mistake than the wrong length that comes with it.
+    yours = as_array(got, (None,), what)
+    expected = _real_wavenumbers(*matrices)
+    expect(yours, expected, mistakes=_QUADRATIC_MISTAKES, arguments=matrices, what=what)
+
+
+check.add(
     "spectral-quadratic",
     "galerkin_wavenumbers",
-    inputs=_matrices,
-    truth=_real_wavenumbers,
-    what="your array of wavenumbers",
+    probe=calling(_matrices),
+    judge=_judge_quadratic,
     off_limits=["scimlab.spectral"],
-    mistakes=[
-        Mistake(
-            "no-root",
-            "Those are the values of μ = k². Take their roots.",
-            lambda *abc: _real_wavenumbers(*abc) ** 2,
-        ),
-        Mistake(
-            "complex-kept",
-            _COMPLEX_KEPT,
-            lambda *abc: np.sort(np.sqrt(np.abs(_squares(*abc).real))),
-        ),
-        Mistake("complex-kept", _COMPLEX_KEPT, lambda *abc: np.sort(np.sqrt(_squares(*abc)).real)),
-        Mistake(
-            "inverted",
-            "Those are the values of 1/k. Are A and C, or the two big matrices, exchanged?",
-            lambda a, b, c: _real_wavenumbers(c, b, a),
-        ),
-        Mistake(
-            "none-found",
-            "You find no positive real eigenvalue. Check the sign in front of B.",
-            lambda *abc: np.empty(0),
-        ),
-    ],
 )
 
 

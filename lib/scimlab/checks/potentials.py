@@ -19,15 +19,40 @@ def _sampled_potential(case: Case) -> tuple[np.ndarray, int]:
     return case.rng().uniform(-30, 30, 12 + 5 * case.number), 3 + case.number
 
 
-def _spectrum(
-    q: np.ndarray, count: int, corner: float = 1, spare: int = 0, power: int = 2, sign: int = 1
-) -> np.ndarray:
+def _spectrum(q: np.ndarray, count: int, slip: str = "") -> np.ndarray:
     size = len(q)
-    second = 2 * np.eye(size) - np.eye(size, k=1) - np.eye(size, k=-1)
-    second[0, 0] = second[-1, -1] = corner
-    return np.linalg.eigvalsh(sign * second * (size + spare) ** power + np.diag(q))[:count]
+    differences = np.diff(np.eye(size), axis=0)
+    scales = {"spacing": (size - 1) ** 2, "no-spacing": 1, "no-square": size, "sign": -(size**2)}
+    potentials = {"no-potential": 0, "potential-everywhere": q}
+    matrix = differences.T @ differences * scales.get(slip, size**2.0)
+    matrix = matrix + potentials.get(slip, np.diag(q))
+    corners = {
+        "fixed-ends": size**2,
+        "one-end": np.array([0, size**2]),
+        "bare-corners": -q[[0, -1]],
+    }
+    matrix[[0, -1], [0, -1]] += corners.get(slip, 0)
+    values = (np.linalg.eigvals if slip == "unsorted" else np.linalg.eigvalsh)(matrix)
+    return values[-count:] if slip == "highest" else values[:count]
 
 
+_SPECTRUM_SLIPS = {
+    "fixed-ends": "Your ends are held at zero. At a free end the missing neighbour equals the end "
+    "value, which changes the first and the last diagonal entry.",
+    "one-end": "Your left end is free, but your right end is not. The last row changes too.",
+    "bare-corners": "Your first and last diagonal entries have lost their q. Mend the corners "
+    "before you add the potential.",
+    "spacing": "N cells have width 1/N, not 1/(N − 1).",
+    "no-spacing": "The differences are not divided by h².",
+    "no-square": "A second difference has h², not h.",
+    "sign": "Your matrix is that of +y″. The equation has −y″.",
+    "no-potential": "These are the eigenvalues for q = 0. The potential belongs on the diagonal.",
+    "potential-everywhere": "Adding the vector q to a matrix adds it to every row. It belongs on "
+    "the diagonal alone.",
+    "highest": "These are the highest eigenvalues. Return the lowest.",
+    "unsorted": "These are eigenvalues, but not the lowest in order: `eig` and `eigvals` do not "
+    "sort them.",
+}
 check.compare(
     "spectral-direct",
     "spectrum",
@@ -35,32 +60,7 @@ check.compare(
     truth=_spectrum,
     what="your spectrum",
     off_limits=["scimlab.spectral"],
-    mistakes=[
-        Mistake(
-            "fixed-ends",
-            "Your ends are held at zero. At a free end the missing neighbour equals the end "
-            "value, which changes the first and the last diagonal entry.",
-            partial(_spectrum, corner=2),
-        ),
-        Mistake("spacing", "N cells have width 1/N, not 1/(N − 1).", partial(_spectrum, spare=-1)),
-        Mistake(
-            "no-spacing", "The differences are not divided by h².", partial(_spectrum, power=0)
-        ),
-        Mistake("no-square", "A second difference has h², not h.", partial(_spectrum, power=1)),
-        Mistake(
-            "sign", "Your matrix is that of +y″. The equation has −y″.", partial(_spectrum, sign=-1)
-        ),
-        Mistake(
-            "no-potential",
-            "These are the eigenvalues for q = 0. The potential belongs on the diagonal.",
-            lambda q, count: _spectrum(0 * q, count),
-        ),
-        Mistake(
-            "highest",
-            "These are the highest eigenvalues. Return the lowest.",
-            lambda q, count: _spectrum(q, len(q))[-count:],
-        ),
-    ],
+    mistakes=[Mistake(s, text, partial(_spectrum, slip=s)) for s, text in _SPECTRUM_SLIPS.items()],
 )
 
 
@@ -87,6 +87,12 @@ check.compare(
             "You scale the other set by its own mean and deviation, so one eigenvalue would mean "
             "different things in the two sets. Use the training set's for both.",
             lambda train, other: (_scaled(train, train), _scaled(other, other)),
+        ),
+        Mistake(
+            "overwritten",
+            "`other` comes back unscaled. Did you overwrite `train` before taking its mean and "
+            "deviation again? By then they are 0 and 1.",
+            lambda train, other: (_scaled(train, train), other),
         ),
         Mistake(
             "leak",
@@ -155,7 +161,8 @@ check.compare(
 def _true_and_predicted(case: Case) -> tuple[np.ndarray, np.ndarray]:
     rng, columns = case.rng(), 4 + case.number
     true = rng.normal(size=(12, columns)) * np.geomspace(0.5, 6, columns) + rng.normal(size=columns)
-    true[:, rng.integers(columns)] = 0
+    # Whole numbers, so that the variance is exactly zero however it is computed.
+    true[:, rng.integers(columns)] = (0, 2, -3)[case.number]
     return true, true + rng.normal(0, 0.4, true.shape)
 
 
@@ -171,6 +178,8 @@ def _metrics(true: np.ndarray, predicted: np.ndarray, slip: str = "") -> tuple[f
         "constant-as-zero": r2 * varying.mean(),
         "pooled": 1 - squares.mean() / true.var(),
         "weighted": 1 - squares[:, varying].mean() / true[:, varying].var(axis=0).mean(),
+        "summed": 1 - squares.mean() / true.var(axis=0).mean(),
+        "ddof": 1 - (1 - r2) * (1 - 1 / len(true)),
         "swapped": spectral.r2(predicted[:, varying], true[:, varying]),
         "per-cent": 100 * r2,
     }
@@ -184,6 +193,8 @@ _METRIC_SLIPS = {
     "constant-as-zero": "You count the constant column as an R² of 0. Leave it out of the mean.",
     "pooled": "Your R² treats the table as one long column. Score each column, then average.",
     "weighted": "You add the columns up before dividing. Score each column, then average.",
+    "summed": "You add up all the columns before dividing. Score each that varies, then average.",
+    "ddof": "Your variance divides by m − 1. Divide by m, as for the mean squared error.",
     "swapped": "Your R² divides by the variance of the predictions. Use that of the true values.",
     "per-cent": "Return R² as a fraction, not in per cent.",
 }

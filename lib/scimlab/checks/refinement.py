@@ -17,7 +17,7 @@ def _computed_and_measured(case: Case) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _misfit(k: np.ndarray, measured: np.ndarray, axis: int = -1) -> np.ndarray:
-    return np.sqrt(((k / measured - 1) ** 2).mean(axis=axis))
+    return np.linalg.norm((k - measured) / measured, axis=axis) / k.shape[axis] ** 0.5
 
 
 check.compare(
@@ -36,6 +36,11 @@ check.compare(
             "wrong-divisor",
             "You divide by the computed eigenvalues. Divide by the measured ones.",
             lambda k, measured: _misfit(measured, k),
+        ),
+        Mistake(
+            "summed",
+            "You add the six squares. Take their mean.",
+            lambda *pair: 6**0.5 * _misfit(*pair),
         ),
         Mistake("no-root", "The square root is missing.", lambda *pair: _misfit(*pair) ** 2),
         Mistake(
@@ -59,7 +64,8 @@ def _step_problem(case: Case) -> tuple[np.ndarray, ...]:
 
 
 def _step(k: np.ndarray, slopes: np.ndarray, measured: np.ndarray) -> np.ndarray:
-    return np.linalg.lstsq(slopes / measured[:, None], 1 - k / measured)[0]
+    weighted = slopes.T / measured**2
+    return np.linalg.solve(weighted @ slopes, weighted @ (measured - k))
 
 
 check.compare(
@@ -112,11 +118,16 @@ def _several_starts(case: Case) -> tuple[Any, ...]:
     return descend, cost, starts
 
 
+def _ranked_fits(descend: Any, cost: Any, starts: np.ndarray) -> np.ndarray:
+    fits = np.apply_along_axis(descend, 1, starts)
+    return fits[np.apply_along_axis(cost, 1, fits).argsort()]
+
+
 check.compare(
     "spectral-multistart",
     "best_fit",
     inputs=_several_starts,
-    truth=lambda descend, cost, starts: min(map(descend, starts), key=cost),
+    truth=lambda *problem: _ranked_fits(*problem)[0],
     what="your disc",
     mistakes=[
         Mistake(
@@ -132,12 +143,17 @@ check.compare(
         Mistake(
             "worst",
             "That is the fit with the largest misfit.",
-            lambda descend, cost, starts: max(map(descend, starts), key=cost),
+            lambda *problem: _ranked_fits(*problem)[-1],
+        ),
+        Mistake(
+            "cost-returned",
+            "That is the least misfit. Return the disc that has it.",
+            lambda descend, cost, starts: cost(_ranked_fits(descend, cost, starts)[0]),
         ),
         Mistake(
             "averaged",
             "You average the fits. Between two valleys lies a hill: choose the best one.",
-            lambda descend, cost, starts: np.mean([descend(start) for start in starts], axis=0),
+            lambda *problem: _ranked_fits(*problem).mean(axis=0),
         ),
     ],
 )
@@ -158,6 +174,11 @@ check.compare(
             "variance",
             "Those are variances. A standard deviation is the root of one.",
             lambda *problem: _error_bars(*problem) ** 2,
+        ),
+        Mistake(
+            "noise-not-squared",
+            "Your covariance has ε where it should have ε².",
+            lambda k, slopes, noise: _error_bars(k, slopes, noise**0.5),
         ),
         Mistake(
             "absolute-noise",
