@@ -5,6 +5,7 @@ import re
 import nbformat
 import numpy as np
 import pytest
+from scipy.special import jn_zeros
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeRegressor
@@ -69,8 +70,22 @@ def test_what_the_trees_learn(two_layers):
     assert min(rises[[0, 5]]) > 2 * max(rises[2:4])
     k, true = studies.unseen_set("two-layers", draw=0)
     assert spectral.r2_by_target(true, forest.predict(k)).argmin() == 2
+
+
+def test_the_interface_is_lost_at_low_contrast():
+    forest = regressors.random_forest(10).fit(*studies.training_set("two-layers", 2000))
+    k, true = studies.unseen_set("two-layers", draw=0)
     contrast, error = np.abs(true[:, 0] - true[:, 1]), np.abs(forest.predict(k) - true)[:, 2]
     assert error[contrast < 1.5].mean() > 2 * error[contrast > 4].mean()
+
+
+@pytest.mark.parametrize("n1", [9, 7, 6.1])
+def test_the_lowest_eigenvalue_levels_off_where_the_wave_is_zero(n1):
+    d = np.linspace(0.3, 0.7, 41)
+    k = spectral.transmission_eigenvalues([n1, 6], d[:, None], 1)[:, 0]
+    flattest = np.abs(np.gradient(k)).argmin()
+    node = jn_zeros(0, 1)[0] / (k[flattest] * np.sqrt(n1))
+    assert d[flattest] == pytest.approx(node, abs=0.01) and abs(node - 0.5) < 0.05
 
 
 def test_the_third_of_four_layers_is_easiest_and_the_last_hardest():

@@ -15,6 +15,11 @@ from scimlab.plots.style import BLACK, BLUE, GREY, ORANGE, RED, Picture, panels
 from scimlab.spectral import TWO_LAYERS
 
 
+def _symbol(name: str) -> str:
+    """Typeset a target's name as the lessons do: n1 becomes n with a subscript."""
+    return f"${name[0]}_{{{name[1:]}}}$" if name[1:].isdigit() else f"${name}$"
+
+
 def discs_and_spectra(discs: Mapping[str, Sequence[float]]) -> Picture:
     """Draw two-layer discs (n1, n2, d), and their six lowest eigenvalues by angular order."""
     count = len(discs)
@@ -31,7 +36,7 @@ def discs_and_spectra(discs: Mapping[str, Sequence[float]]) -> Picture:
         axis.set_axis_off()
         k, orders = spectral.transmission_spectrum([n1, n2], [d])
         axes[-1].plot(k, orders, marker, fillstyle="none", markersize=8, label=name)
-    figure.colorbar(colours, ax=axes[-2], label="index $n$", shrink=0.7)
+    figure.colorbar(colours, ax=axes[0], label="index $n$", shrink=0.7, location="left")
     axes[-1].set(xlabel="transmission eigenvalue $k$", ylabel="angular order $m$")
     axes[-1].locator_params(axis="y", integer=True)
     if count > 1:
@@ -82,7 +87,7 @@ def tree(fitted: Any, names: Sequence[str], eigenvalues: np.ndarray) -> Picture:
     def draw(node: int, x: float, depth: int) -> None:
         if nodes.children_left[node] < 0:
             means = zip(names, nodes.value[node, :, 0], strict=True)
-            text = "\n".join(f"{name} = {mean:.2f}" for name, mean in means)
+            text = "\n".join(f"{_symbol(name)} = {mean:.2f}" for name, mean in means)
         else:
             text = f"$k_{nodes.feature[node] + 1}$ ≤ {nodes.threshold[node]:.2f}?"
             children = nodes.children_left[node], nodes.children_right[node]
@@ -115,7 +120,7 @@ def predicted_against_true(
             ends = true[:, j].min(), true[:, j].max()
             axis.plot(ends, ends, color=GREY, linewidth=1)
             axis.plot(true[:, j], predicted[:, j], ".", color=BLUE, markersize=3)
-            axis.set(xlabel=f"true {names[j]}", ylabel=f"predicted {names[j]}")
+            axis.set(xlabel=f"true {_symbol(names[j])}", ylabel=f"predicted {_symbol(names[j])}")
             axis.set_title(f"{model}: $R^2$ = {100 * scores[j]:.1f} %", fontsize=10)
     return figure
 

@@ -48,10 +48,14 @@ def convergence(sizes: Sequence[int], errors: Mapping[str, Sequence[float]], wha
 
 
 def spectra(b: np.ndarray, eigenvalues: np.ndarray) -> Picture:
-    """Draw the eigenvalues, (samples, 5), against the parameter of the potential."""
-    figure, axis = panels(size=(5.8, 3.2))
+    """Draw the eigenvalues, (samples, 5), against ascending ``b``, and magnify their slow fall."""
+    figure, (axis, close) = panels(1, 2, size=(7.8, 3.2))
     axis.plot(b, eigenvalues, label=[rf"$\lambda_{j + 1}$" for j in range(eigenvalues.shape[1])])
-    axis.set(xlabel="$b$", ylabel="eigenvalue")
+    axis.set(xlabel="$b$", ylabel="eigenvalue", title="the features")
+    close.plot(b, eigenvalues - eigenvalues[0])
+    close.set(
+        xlabel="$b$", ylabel=f"change since $b$ = {b[0]:g}", ylim=(-2, 0.1), title="magnified"
+    )
     figure.legend(loc="outside right center", frameon=False, reverse=True)
     return figure
 
