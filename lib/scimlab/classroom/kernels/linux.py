@@ -1,4 +1,4 @@
-"""The Linux system calls that Python 3.11 does not wrap. The numbers are from its UAPI headers."""
+"""The Linux system calls that not every Python wraps. The numbers are from its UAPI headers."""
 
 import ctypes
 import os
@@ -11,7 +11,7 @@ AT_FDCWD, AT_RECURSIVE, MOUNT_ATTR_RDONLY = -100, 0x8000, 1
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
 CAPABILITY_VERSION_3 = 0x20080522
 # Calls added since Linux 5.1 have one number on all common processors.
-MOUNT_SETATTR, LANDLOCK_CREATE_RULESET = 442, 444
+PIDFD_OPEN, MOUNT_SETATTR, LANDLOCK_CREATE_RULESET = 434, 442, 444
 LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF = 445, 446
 
 

@@ -81,7 +81,7 @@ def _warden(
             confine.enter_namespaces()
         if (kernel := os.fork()) == 0:
             _kernel(lifeline, request, settings, rules)
-        ended = os.pidfd_open(kernel)
+        ended = linux.call("syscall", linux.PIDFD_OPEN, kernel, 0)
         while not select.select([lifeline.fileno(), ended], [], [], 0.5)[0]:
             if _too_large(settings["memory_mb"]):
                 break
