@@ -136,6 +136,13 @@ def tune_without_test(settings, fit, score, train, validation, test):
     return contest(settings, fit, score, train, validation, validation, validation)
 
 
+@wrong("rom-tune", "the-worst")
+def tune_for_the_highest_score(settings, fit, score, train, validation, test):
+    models = {setting: fit(setting, train, validation) for setting in settings}
+    best = max(settings, key=lambda setting: score(models[setting], validation))
+    return best, score(models[best], test)
+
+
 @wrong("rom-tune", "other-model")
 def tune_scoring_the_last(settings, fit, score, train, validation, test):
     errors = []

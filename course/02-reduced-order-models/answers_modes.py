@@ -55,6 +55,17 @@ def read_bytes(path, crop, height, width):
     return shrunk(path, crop, (width, height))
 
 
+@wrong("rom-read", "own-brightest")
+def read_scaled_by_brightest(path, crop, height, width):
+    frames = shrunk(path, crop, (width, height))
+    return frames / frames.max()
+
+
+@wrong("rom-read", "white")
+def read_over_256(path, crop, height, width):
+    return shrunk(path, crop, (width, height)) / 256
+
+
 @wrong("rom-read", "header-count")
 def read_trusting_header(path, crop, height, width):
     count = int(cv2.VideoCapture(path).get(cv2.CAP_PROP_FRAME_COUNT))
@@ -121,6 +132,12 @@ def decompose_without_sigma(X):
     return X.mean(axis=1), U, Vt
 
 
+@wrong("rom-decompose", "projects-mean")
+def decompose_projecting_raw_frames(X):
+    U = factors(X, full_matrices=False)[0]
+    return X.mean(axis=1), U, U.T @ X
+
+
 @wrong("rom-decompose", "v-for-vt")
 def decompose_transposing_again(X):
     U, sigma, V = factors(X, full_matrices=False)
@@ -157,6 +174,12 @@ def energy_always_95(sigma, share):
     return cumulative, np.searchsorted(cumulative, 0.95) + 1
 
 
+@wrong("rom-energy", "strictly-more")
+def energy_beyond_the_share(sigma, share):
+    cumulative = np.cumsum(sigma**2) / (sigma @ sigma)
+    return cumulative, np.argmax(cumulative > share) + 1
+
+
 @right("rom-rebuild")
 def rebuild_from_pictures(mean, U, A, p, shape):
     return mean.reshape(shape) + np.einsum("hwj,jt->thw", U[:, :p].reshape(*shape, p), A[:p])
@@ -175,6 +198,11 @@ def rebuild_without_transpose(mean, U, A, p, shape):
 @wrong("rom-rebuild", "column-order")
 def rebuild_transposed_last(mean, U, A, p, shape):
     return (mean[:, None] + U[:, :p] @ A[:p]).reshape(shape[1], shape[0], -1).T
+
+
+@wrong("rom-rebuild", "clipped")
+def rebuild_as_valid_pictures(mean, U, A, p, shape):
+    return (mean + (U[:, :p] @ A[:p]).T).reshape(-1, *shape).clip(0, 1)
 
 
 @wrong("rom-rebuild", "all-modes")

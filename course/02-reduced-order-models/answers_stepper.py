@@ -15,6 +15,12 @@ def split_by_lengths(frames):
     return np.split(frames, [train, train + validation])
 
 
+@right("rom-split")
+def split_in_fifths(frames):
+    fifth = len(frames) // 5
+    return frames[: 3 * fifth], frames[3 * fifth : 4 * fifth], frames[4 * fifth :]
+
+
 @wrong("rom-split", "shuffled")
 def split_at_random(frames):
     train, rest = train_test_split(frames, train_size=0.6)
@@ -176,6 +182,12 @@ def errors_in_bytes(predicted, actual):
 @wrong("rom-errors", "wrap-around")
 def errors_squared_in_bytes(predicted, actual):
     difference = np.maximum(predicted, actual) - np.minimum(predicted, actual)
+    return difference, (difference**2).mean(axis=(1, 2))
+
+
+@wrong("rom-errors", "truncated")
+def errors_in_integers(predicted, actual):
+    difference = np.abs(predicted.astype(int) - actual.astype(int))
     return difference, (difference**2).mean(axis=(1, 2))
 
 

@@ -64,6 +64,21 @@ def test_baselines(clip):
     assert clip.error(late) == pytest.approx(clip.floor() + forecast_term)
 
 
+def test_the_first_mode_holds_less_than_half(clip):
+    assert rom.POD(1).fit(clip.frames).cumulative_energy_[0] < 0.5
+
+
+def test_more_modes_do_not_help_the_linear_stepper(clip):
+    near = []
+    for modes in (3, 11, 24):
+        reduced = rom.ReducedClip(clip.frames, modes)
+        linear = forecast.fit_linear(reduced.train)
+        near.append(reduced.error(reduced.one_step(linear, 1)))
+        assert reduced.error(reduced.free_run(linear, 1)) == pytest.approx(1, abs=0.1)
+    assert near[1] < 0.7 * near[0]
+    assert near[2] == pytest.approx(near[1], rel=0.2)
+
+
 def test_dmd_needs_delays(clip):
     plain, delayed = (rom.DMD(window).fit(clip.train) for window in (1, 40))
     assert clip.error(plain.forecast(clip.train, 220)) == pytest.approx(1, abs=0.1)

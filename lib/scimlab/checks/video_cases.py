@@ -1,6 +1,7 @@
 """What the checks of the video lessons share: small videos, and the trial of a trained stepper."""
 
 import functools
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,10 +68,13 @@ class StepperTrial:
         unseen = windows(clip.series[: clip.validation_end], self.window)[0][len(inputs) :]
         if self.window == 1:
             inputs, unseen = inputs[:, 0], unseen[:, 0]
+        start = time.perf_counter()
         model = keras_model(answer(inputs, targets, case.seed))
+        seconds = time.perf_counter() - start
         one_step = _rows(predictions(model, unseen), clip, "your model's output")
-        free = clip.free_run(model, self.window)
+        free = clip.free_run(model, self.window) if self.window > 1 else None
         answer.keep(model=model, clip=clip, window=self.window, one_step=one_step, free=free)
+        answer.keep(seconds=seconds)
         return [layer_kinds(model), one_step, free]
 
     def judge(self, got: Any, case: Case) -> str:
@@ -103,7 +107,13 @@ class StepperTrial:
                 "to come back from its own errors, and let the learning rate decay.",
                 functools.partial(_draw, clip, np.asarray(free)),
             )
-        return f"Running free, your validation error is {far:.3f} of the still picture's."
+        remark = f"Running free, your validation error is {far:.3f} of the still picture's."
+        if far > 0.7 * self.mark and not case.hidden:
+            remark += (
+                " That leaves little margin for grading's other seed and film. Noisy inputs and "
+                "a decaying rate make a pass safer."
+            )
+        return remark
 
     def _judge_layers(self, layers: list[Any]) -> None:
         kinds = set(map(str, layers))

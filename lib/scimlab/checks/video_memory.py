@@ -57,11 +57,16 @@ def _ringing(case: Case) -> tuple[np.ndarray]:
     return (series,)
 
 
+def _best_step(series: np.ndarray) -> np.ndarray:
+    q, r = np.linalg.qr(series[:-1])
+    return np.linalg.solve(r, q.T @ series[1:])
+
+
 check.compare(
     "rom-dmd",
     "dmd_matrix",
     inputs=_ringing,
-    truth=lambda series: np.linalg.lstsq(series[:-1], series[1:])[0],
+    truth=_best_step,
     what="your matrix",
     atol=1e-5,
     off_limits=[*LIBRARY, "scimlab.forecast.fit_linear", "pydmd"],
@@ -79,7 +84,7 @@ check.compare(
         Mistake(
             "for-columns",
             "Your matrix acts on columns, `M @ a`. Here states are rows, and a step is `a @ M`.",
-            lambda series: np.linalg.lstsq(series[:-1], series[1:])[0].T,
+            lambda series: _best_step(series).T,
         ),
         Mistake(
             "wraps-round",
@@ -106,8 +111,10 @@ def _contest(case: Case) -> tuple[list[int], dict[str, np.ndarray], dict[str, np
     settings = sorted(rng.choice(np.arange(10, 90), 6, replace=False).tolist())
     parts = {name: rng.standard_normal((6, 2)) for name in _PARTS}
     errors = {name: rng.uniform(0.3, 1.5, len(settings)) for name in _PARTS}
-    for name, winner in zip(_PARTS, 1 + rng.permutation(4), strict=False):
+    *winners, loser = 1 + rng.permutation(4)
+    for name, winner in zip(_PARTS, winners, strict=True):
         errors[name][winner] = rng.uniform(0.1, 0.2)
+    errors["validation"][loser] = 2  # so that taking the worst looks like no other mistake
     return settings, parts, errors
 
 
@@ -158,6 +165,8 @@ def _judge_tuning(got: Any, case: Case) -> None:
         )
     if best == winners["train"]:
         raise Wrong("chosen-on-train", "You choose by training error, which rewards memorising.")
+    if best == settings[errors["validation"].argmax()]:
+        raise Wrong("the-worst", "You choose the largest score. It is an error: less is better.")
     if best != winners["validation"]:
         raise Wrong("not-the-best", f"{best:g} is not the setting of least validation error.")
     index = errors["validation"].argmin()

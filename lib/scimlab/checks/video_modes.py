@@ -1,15 +1,10 @@
 """Checks for "Reduced-order models 1": reading a video and decomposing it."""
 
-import tempfile
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from scimlab.checks import (
-    Answer,
     Case,
     Checklist,
     Mistake,
@@ -21,109 +16,15 @@ from scimlab.checks import (
     expect,
 )
 from scimlab.checks.video_cases import LIBRARY, small_frames, with_signs_of
+from scimlab.checks.video_reader import judge_reader, probe_reader
 
 check = Checklist()
 
-_LUMA = np.array([0.114, 0.587, 0.299])  # blue, green, red
-
-
-def _clip(case: Case) -> tuple[np.ndarray, tuple[int, int, int, int], int, int]:
-    """Colour frames, a crop that lies inside them either way round, and a height and width."""
-    rng = case.rng()
-    frames = rng.integers(0, 256, (7 + case.number, 14, 16, 3), dtype=np.uint8)
-    frames = frames.repeat(3, axis=1).repeat(3, axis=2)
-    x0, y0 = int(rng.integers(0, 5)), int(rng.integers(6, 10))
-    height, width = 7 + case.number % 2, 4 + case.number % 3
-    return frames, (x0, x0 + 4 * width, y0, y0 + 4 * height), height, width
-
-
-def _claimed_count(case: Case) -> int:
-    return len(_clip(case)[0]) + (0, -3, 4)[case.number % 3]
-
-
-def _probe_reader(answer: Answer, case: Case) -> Any:
-    frames, *arguments = _clip(case)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path = Path(folder, "clip.avi")
-        size = frames.shape[2], frames.shape[1]
-        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"FFV1"), 30, size)  # lossless
-        for frame in frames:
-            writer.write(frame)
-        writer.release()
-        content = bytearray(path.read_bytes())
-        at = content.index(b"strh") + 40  # the stream header's dwLength
-        content[at : at + 4] = _claimed_count(case).to_bytes(4, "little")
-        path.write_bytes(content)
-        return answer(str(path), *arguments)
-
-
-def _reduced(
-    frames: np.ndarray,
-    crop: tuple[int, ...],
-    height: int,
-    width: int,
-    luma: np.ndarray = _LUMA,
-    interpolation: int = cv2.INTER_AREA,
-) -> np.ndarray:
-    x0, x1, y0, y1 = crop
-    grey = frames[:, y0:y1, x0:x1] @ luma / 255
-    return np.stack([cv2.resize(g, (width, height), interpolation=interpolation) for g in grey])
-
-
-_READER_MISTAKES = [
-    Mistake(
-        "rgb",
-        "Red and blue have changed places. OpenCV delivers colours as blue, green, red.",
-        partial(_reduced, luma=_LUMA[::-1]),
-    ),
-    Mistake(
-        "equal-colours",
-        "You average the three colours equally. Use OpenCV's grey, which weights them as the eye "
-        "does.",
-        partial(_reduced, luma=np.ones(3) / 3),
-    ),
-    Mistake(
-        "size-swapped",
-        "Width and height have changed places. `cv2.resize` wants (width, height), although the "
-        "array that it returns is (height, width).",
-        lambda frames, crop, height, width: _reduced(frames, crop, width, height),
-    ),
-    Mistake(
-        "crop-swapped",
-        "You crop the wrong region. A picture's first index is its row, which is y.",
-        lambda frames, crop, *size: _reduced(frames, crop[2:] + crop[:2], *size),
-    ),
-    Mistake(
-        "not-averaged",
-        "Each small pixel samples the picture, where it should average its whole area. Choose "
-        "another `interpolation`.",
-        partial(_reduced, interpolation=cv2.INTER_LINEAR),
-    ),
-]
-
-
-def _judge_reader(got: Any, case: Case) -> None:
-    arguments = _clip(case)
-    frames = as_array(got, (None, None, None))
-    count, claimed = len(arguments[0]), _claimed_count(case)
-    if len(frames) == claimed != count:
-        raise Wrong(
-            "header-count",
-            f"You return {claimed} frames, as the file's header claims, but it holds {count}. "
-            "Headers are often wrong: read until a read fails.",
-        )
-    if frames.max(initial=0) > 2:
-        raise Wrong("not-scaled", f"Your values reach {frames.max():.0f}. White should be 1.")
-    # Rounding to whole grey levels, before and after averaging, is fine.
-    truth = _reduced(*arguments)
-    expect(frames, truth, mistakes=_READER_MISTAKES, arguments=arguments, atol=1.5 / 255)
-
-
-check.add("rom-read", "read_grey", probe=_probe_reader, judge=_judge_reader, off_limits=LIBRARY)
+check.add("rom-read", "read_grey", probe=probe_reader, judge=judge_reader, off_limits=LIBRARY)
 
 
 def _columns(frames: np.ndarray) -> np.ndarray:
-    return frames.reshape(len(frames), -1).T
+    return np.concatenate(np.moveaxis(frames, 0, -1))
 
 
 check.compare(
@@ -184,6 +85,8 @@ def _judge_decomposition(got: Any, case: Case) -> None:
         return
     if agrees(np.linalg.norm(a, axis=1)[:5], np.ones(5), rtol=1e-4):
         raise Wrong("no-sigma", "Each row of your `A` has length 1: that is Vᵀ, without Σ.")
+    if agrees(a, u.T @ x, atol=1e-4):
+        raise Wrong("projects-mean", "You project the frames with their mean still in them.")
     if a.shape[0] == a.shape[1]:
         vt = (a / sigma[:, None]).T
         if agrees(np.abs(vt[:5, :5]) * sigma[:5, None], np.abs(true_u.T @ centred)[:5, :5], 1e-3):
@@ -206,13 +109,15 @@ check.add(
 
 def _spectrum(case: Case) -> tuple[np.ndarray, float]:
     rng = case.rng()
+    if case.number == 3:  # a tie, exact in floating point: the first mode holds 36 of 64
+        return np.array([6, 4, 2, 2, 1, 1, 1, 1]) * 2.0 ** rng.integers(-3, 4), 36 / 64
     sigma = np.sort(rng.uniform(5, 9) * 0.85 ** (np.arange(25) + rng.random(25)))[::-1]
     return sigma, (0.95, 0.8, 0.99)[case.number % 3]
 
 
 def _energy(sigma: np.ndarray, share: float, power: int = 2) -> tuple:
-    cumulative = np.cumsum(sigma**power) / np.sum(sigma**power)
-    return cumulative, np.argmax(cumulative >= share) + 1
+    held = np.tri(len(sigma)) @ sigma**power
+    return held / held[-1], 1 + np.count_nonzero(held < share * held[-1])
 
 
 def _judge_energy(got: Any, case: Case) -> None:
@@ -244,11 +149,16 @@ def _judge_energy(got: Any, case: Case) -> None:
             f"Your `p` is for 95 %, but `share` was {share}.",
             lambda: _energy(sigma, 0.95)[1],
         ),
+        Mistake(
+            "strictly-more",
+            f"The first mode holds exactly the share {share}, and reaching it is enough.",
+            lambda: 1 + np.count_nonzero(cumulative <= share),
+        ),
     ]
     expect(got[1], count, mistakes=mistakes, what="your `p`")
 
 
-check.add("rom-energy", "energy", probe=calling(_spectrum), judge=_judge_energy)
+check.add("rom-energy", "energy", probe=calling(_spectrum), judge=_judge_energy, cases=4)
 
 
 def _factors(case: Case) -> tuple:
@@ -274,6 +184,11 @@ check.compare(
             "no-mean",
             "The background is missing. Add the mean frame back.",
             lambda mean, *rest: _rebuilt(0 * mean, *rest),
+        ),
+        Mistake(
+            "clipped",
+            "You clip the pixels to lie between 0 and 1. Leave them as the modes give them.",
+            lambda *factors: _rebuilt(*factors).clip(0, 1),
         ),
         Mistake(
             "all-modes",

@@ -29,7 +29,7 @@ check = Checklist()
 
 
 def _to_split(case: Case) -> tuple[np.ndarray]:
-    count = 5 * int(case.rng().integers(4, 9)) + (0, 3, 1)[case.number % 3]
+    count = 5 * int(case.rng().integers(40, 80)) + (0, 4, 1)[case.number % 3]
     return (small_frames(case, count),)
 
 
@@ -53,7 +53,8 @@ def _judge_split(got: Any, case: Case) -> None:
             "Your parts are not the frames in their order. A held-out frame between two training "
             "frames is nearly a copy of them, so it tests nothing. Cut the clip in time.",
         )
-    if np.abs(np.cumsum(lengths)[:2] - np.multiply([0.6, 0.8], len(frames))).max() > 1.5:
+    # Rounding a fifth down and taking four of them moves a cut by up to 3.2 frames.
+    if np.abs(np.cumsum(lengths)[:2] - np.multiply([0.6, 0.8], len(frames))).max() > 3.5:
         raise Wrong("shares", f"Your parts have {lengths} frames, which is not 60, 20 and 20 %.")
 
 
@@ -118,7 +119,11 @@ def _judge_encoding(got: Any, case: Case) -> None:
             "Divide them all by one number.",
         )
     if not np.isclose(past.std(), 1, rtol=0.005):  # either convention for the deviation will do
-        raise Wrong("scale", f"Your training rows have a deviation of {past.std():.3g}, not 1.")
+        raise Wrong(
+            "scale",
+            f"Your training rows have a standard deviation of {past.std():.3g}, not 1. Take the "
+            "scale from those rows, after keeping `p` modes.",
+        )
     expect(with_signs_of(truth, z) / past.std(), truth, atol=2e-4)
 
 
@@ -231,6 +236,11 @@ def _judge_errors(got: Any, case: Case) -> None:
         ),
         wraps(lambda: forecast - truth),
         wraps(lambda: truth - forecast),
+        Mistake(
+            "truncated",
+            "Converting to integers loses frames that run from 0 to 1. Convert to floats.",
+            lambda: np.abs(forecast.astype(int) - truth.astype(int)),
+        ),
     ]
     expect(difference, gap, mistakes=mistakes, what="your `difference`")
     mistakes = [
