@@ -35,6 +35,7 @@ def test_every_user_gets_through_their_cycle(tmp_path, python, kind):
     run(*UV, "pip", "install", "--python", "env", package, cwd=tmp_path)
     scimlab, course = tmp_path / "env/bin/scimlab", tmp_path / "course"
     assert "Every verdict is the one" in run(scimlab, "demo", cwd=tmp_path)
+    run(scimlab.with_name("python"), "-c", "import scimlab.nets.backend", cwd=tmp_path)
     run(scimlab, "study", "desk", "--no-lab", cwd=tmp_path)
     run(scimlab, "check", "desk", cwd=tmp_path, code=1)
     shutil.copytree(

@@ -14,6 +14,18 @@ class Names(NamedTuple):
     read: frozenset[str]
 
 
+class _OwnScopes(ast.NodeTransformer):
+    """From Python 3.12 on, symtable lists a comprehension's variables in the scope around it."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        match node := self.generic_visit(node):
+            case ast.ListComp(item, loops) | ast.SetComp(item, loops):
+                return ast.GeneratorExp(item, loops)
+            case ast.DictComp(key, value, loops):
+                return ast.GeneratorExp(ast.Tuple([key, value]), loops)
+        return node
+
+
 @functools.lru_cache(maxsize=2048)
 def names(source: str) -> Names:
     """Return a cell's global names. One that is bound before it is read does not count as read."""
@@ -22,7 +34,9 @@ def names(source: str) -> Names:
     for statement in statements(source):
         try:
             with warnings.catch_warnings(action="ignore"):
-                table = symtable.symtable(ast.unparse(statement), "cell", "exec")
+                table = symtable.symtable(
+                    ast.unparse(_OwnScopes().visit(statement)), "cell", "exec"
+                )
         except (SyntaxError, RecursionError):
             continue
         new = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
