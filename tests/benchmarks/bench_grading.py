@@ -1,6 +1,6 @@
 """Grading against stock nbgrader, and at the size of a large class.
 
-python tests/benchmarks/bench_grading.py peer 03-lorenz [STUDENTS]
+python tests/benchmarks/bench_grading.py peer 03-lorenz [STUDENTS [SAMPLE]]
 python tests/benchmarks/bench_grading.py scale 50 500
 """
 
@@ -26,9 +26,9 @@ from scimlab.classroom.release import release
 STOCK = "c = get_config()\nc.CourseDirectory.course_id = 'scimlab'\nc.Execute.timeout = 600\n"
 
 
-def distinct_class(root, assignment, count):
+def distinct_class(root, assignment, count, kinds=None):
     """The mock class over and over, each with a comment of their own, so that no cache helps."""
-    models = demo.mock_class(root, assignment)
+    models = demo.mock_class(root, assignment)[:kinds]
     for number in range(count):
         student = copy.deepcopy(models[number % len(models)])
         student.name = f"s{number:03}"
@@ -53,34 +53,48 @@ def wrong_marks(root, assignment, expected):
     )
 
 
-def peer(scratch, assignment, count=20):
-    course, expected = demo.make_course(scratch / "ours"), {}
+def peer(scratch, assignment, count=20, sample=None):
+    """Everybody hands in finished work, whose training no grader can skip.
+
+    With ``sample``, each nbgrader process gets only that many, and its time after start-up is
+    scaled to the class.
+    """
+    count, course, expected = int(count), demo.make_course(scratch / "ours"), {}
     release(course, assignment)
-    for student in distinct_class(course.root, assignment, int(count)):
+    for student in distinct_class(course.root, assignment, count, kinds=1):
         demo.hand_in(course, assignment, [student])
         expected[student.name] = student.expected
-    copies = {name: shutil.copytree(course.root, scratch / name) for name in ("all", "1", "a", "b")}
-    for name in "1ab":
-        (copies[name] / CONFIG).write_text(STOCK)
-    for name, others in [("a", list(expected)[::2]), ("b", list(expected)[1::2])]:
-        for student in others:
-            shutil.rmtree(copies[name] / "submitted" / student)
-    for name, master in materials.masters(copies["all"], assignment).items():
-        for cell in master.cells:
-            cell.metadata.tags = [t for t in cell.metadata.get("tags", []) if t != "illustration"]
-        nbformat.write(master, copies["all"] / "source" / assignment / f"{name}.ipynb")
+    names, half = list(expected), int(sample or count // 2)
+
+    def copy_with(name, students, config=STOCK):
+        root = shutil.copytree(course.root, scratch / name)
+        (root / CONFIG).write_text(config)
+        for other in set(names) - set(students):
+            shutil.rmtree(root / "submitted" / other)
+        return root
 
     def run(roots, *command):
-        seconds = timed(lambda: [p.wait() for p in [start(r, *command, assignment) for r in roots]])
-        print(f"  {command[0]} in {[root.name for root in roots]}: {seconds[0]:.1f} s", flush=True)
-        return seconds[0]
+        return timed(lambda: [p.wait() for p in [start(r, *command, assignment) for r in roots]])[0]
 
+    def stock(*groups):
+        seconds = run(
+            [copy_with(f"{len(groups)}-{g[0]}", g) for g in groups], "nbgrader", "autograde"
+        )
+        return start_up + (seconds - start_up) * count / sum(map(len, groups))
+
+    unskipped = copy_with("unskipped", names[: 2 * half], (course.root / CONFIG).read_text())
+    for name, master in materials.masters(unskipped, assignment).items():
+        for cell in master.cells:
+            cell.metadata.tags = [t for t in cell.metadata.get("tags", []) if t != "illustration"]
+        nbformat.write(master, unskipped / "source" / assignment / f"{name}.ipynb")
+    start_up = run([copy_with("empty", [])], "nbgrader", "autograde")
+    alone = stock(names[: int(sample or count)])
+    side_by_side = stock(names[:half], names[half : 2 * half])
     ours = run([course.root], "scimlab", "grade")
     print(f"{assignment}, {count} students: {wrong_marks(course.root, assignment, expected)} wrong")
-    stock = run([copies["1"]], "nbgrader", "autograde")
-    report("against nbgrader", ours, stock, 4)
-    report("against two", ours, run([copies["a"], copies["b"]], "nbgrader", "autograde"), 2)
-    report("with nothing skipped", run([copies["all"]], "scimlab", "grade"), stock)
+    report("against nbgrader", ours, alone, 4)
+    report("against two", ours, side_by_side, 2)
+    report("with nothing skipped", run([unskipped], "scimlab", "grade") * count / (2 * half), alone)
 
 
 def damage(path, rng):
