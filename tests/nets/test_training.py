@@ -61,12 +61,16 @@ def test_loss_optimiser_regularisers_and_last_batch_are_those_of_fit():
     assert_same_steps(make, validation_data=(X[:20], Y[:20]))
 
 
-def test_dropout_masks_are_those_of_fit():
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda: [layers.Flatten(), layers.Dropout(0.3)],
+        pytest.param(lambda: [layers.LSTM(4, dropout=0.2, recurrent_dropout=0.2)], marks=slow),
+    ],
+)
+def test_dropout_masks_are_those_of_fit(body):
     # XLA has its own random number generator, so fit must use XLA too.
-    assert_same_steps(
-        lambda: build([layers.Flatten(), layers.Dropout(0.3)], "sgd", jit_compile=True),
-        batch_size=15,
-    )
+    assert_same_steps(lambda: build(body(), "sgd", jit_compile=True), batch_size=15)
 
 
 def test_written_out_lstm_gradient_is_that_of_fit():
@@ -77,7 +81,6 @@ def test_written_out_lstm_gradient_is_that_of_fit():
 @pytest.mark.parametrize(
     "body",
     [
-        lambda: [layers.LSTM(4, dropout=0.2, recurrent_dropout=0.2)],
         lambda: [layers.LSTM(4, activation="softsign")],
         lambda: [layers.LSTM(4, unroll=True, recurrent_regularizer="l2")],
         lambda: [layers.Masking(), layers.LSTM(4)],
