@@ -127,6 +127,15 @@ def increment_never_added(series, seed):
     return keras.Model(window, output * increments.std(axis=0) + increments.mean(axis=0))
 
 
+@wrong("lorenz-increment", "increment-only")
+def increment_rough_and_never_added(series, seed):
+    body = [keras.Input((1, 3)), layers.Flatten(), layers.Dense(32, "swish"), layers.Dense(3)]
+    network = keras.Sequential(body)
+    network.compile("adam", "mae")
+    nets.train(network, series[:-1, None], np.diff(series, axis=0), epochs=10, batch_size=64)
+    return network
+
+
 @wrong("lorenz-increment", "increment-scale")
 def increment_scaled_like_state(series, seed):
     window, output, _ = increment_network(series)
@@ -210,6 +219,11 @@ def solve_normal_equations(hidden, targets):
 @wrong("lorenz-last-layer", "lost-digits")
 def solve_by_pseudo_inverse(hidden, targets):
     return np.linalg.pinv(hidden) @ targets
+
+
+@wrong("lorenz-last-layer", "whole-result")
+def solve_and_return_everything(hidden, targets):
+    return np.linalg.lstsq(hidden, targets)
 
 
 @wrong("lorenz-last-layer", "float32")

@@ -93,7 +93,8 @@ def _judge_path(got: Any, case: Case) -> str:
         raise Wrong(
             "grid",
             f"Your path has {rows - 1} rows. From 0 to {t_end:g} in steps of {dt:g} there are "
-            f"{rows} times, both ends included. With one fewer, `np.linspace` changes the step.",
+            f"{rows} times, both ends included. `np.arange` leaves out the last, and "
+            "`np.linspace` counts times, not steps.",
         )
     if path.shape[1] == 3 and len(path) != rows:
         raise Wrong(

@@ -39,6 +39,7 @@ class Task:
 
     ``mark`` is the median valid time to reach. ``history`` says whether the window must be longer
     than one state (True) or exactly one (False). ``layers`` raises ``Wrong`` for the wrong kinds.
+    ``advice`` is for a model that falls short with no fault that the judge can name.
     """
 
     mark: float
@@ -46,6 +47,9 @@ class Task:
     layers: Callable[[set[str]], None] | None = None
     columns: tuple[int, ...] = (0, 1, 2)
     noise: float = 0.0
+    advice: str = (
+        "Standardise inputs and targets, let the learning rate fall to zero, and train for longer."
+    )
     unit = "Lyapunov times"
 
     def add_to(self, check: Checklist, id: str, function: str, *off_limits: str) -> None:
@@ -108,7 +112,7 @@ class Task:
         median = np.median(valid_time(paths[:, 1:], truths[:, 1:], spread=spread, dt=step))
         result = f"Median valid time: {median:.1f} {self.unit}. The mark is {self.mark:g}."
         if median < self.mark:
-            diagnosis, reason = _why_short(paths, rescaled, truths, spread)
+            diagnosis, reason = _why_short(paths, rescaled, truths, spread, self.advice)
             raise Wrong(diagnosis, f"{result} {reason}", partial(_picture, paths[0], truths[0]))
         return result
 
@@ -134,7 +138,7 @@ def _in_step(values: np.ndarray, reference: np.ndarray) -> bool:
 
 
 def _why_short(
-    paths: np.ndarray, rescaled: np.ndarray, truths: np.ndarray, spread: float
+    paths: np.ndarray, rescaled: np.ndarray, truths: np.ndarray, spread: float, advice: str
 ) -> tuple[str, str]:
     """Read the cause from the first step, and failing that from the end of the runs."""
     first, change, true_change = paths[:, 1], paths[:, 1] - paths[:, 0], truths[:, 1] - truths[:, 0]
@@ -165,6 +169,11 @@ def _why_short(
         )
     if _rms(first - first.mean(axis=0)) < 0.25 * spread and _in_step(first, truths[:, 1]):
         return "scaling-not-undone", "Your outputs are still standardised. Undo the scaling."
+    if _rms(first) < 0.2 * _rms(truths[:, 1]):  # a rough fit does not follow the change
+        return "increment-only", (
+            "Your outputs are far smaller than the states. If your network predicts the change, "
+            "add the last state to it. If its targets were scaled, undo that."
+        )
     if _in_step(change, true_change) and _rms(change - true_change) > 0.2 * _rms(true_change):
         return "increment-scale", (
             "Your steps point the right way but have the wrong size. Undo the scaling of the "
@@ -181,8 +190,7 @@ def _why_short(
             "classifier's loss, targets of another shape than the outputs, or unscaled data."
         )
     return "too-short", (
-        f"Your first step is off by {error / spread:.1e} of the attractor's size. Standardise "
-        "inputs and targets, let the learning rate fall to zero, and train for longer."
+        f"Your first step is off by {error / spread:.1e} of the attractor's size. {advice}"
     )
 
 

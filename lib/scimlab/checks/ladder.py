@@ -148,6 +148,8 @@ def _least_squares_problem(case: Case) -> tuple[np.ndarray, np.ndarray]:
 
 def _judge_last_layer(got: Any, case: Case) -> str:
     hidden, targets = _least_squares_problem(case)
+    if isinstance(got, list | tuple) and len(got) == 4:
+        raise Wrong("whole-result", "`lstsq` returns four things. Return only the first.")
     weights = as_array(got, (hidden.shape[1], 3), "your matrix")
     miss = np.linalg.norm(hidden @ weights - targets) / np.linalg.norm(targets)
     fact = f"Your relative residual is {miss:.0e}"
@@ -159,8 +161,8 @@ def _judge_last_layer(got: Any, case: Case) -> str:
         raise Wrong(
             "lost-digits",
             f"{fact}, and should be below 1e-9. The columns are nearly dependent, so forming "
-            "`hidden.T @ hidden`, an explicit inverse or a penalty throws digits away. Hand the "
-            "matrix itself to a least-squares solver.",
+            "`hidden.T @ hidden`, an inverse (even `pinv`) or a penalty throws digits away. Hand "
+            "the matrix itself to a least-squares solver.",
         )
     raise Wrong("not-a-fit", f"{fact}: `hidden @ weights` is nowhere near `targets`.")
 

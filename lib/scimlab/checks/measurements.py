@@ -87,8 +87,20 @@ check.compare(
     ],
 )
 
-Task(1.3, True, columns=(0,)).add_to(check, "lorenz-x-alone", "fit_x_alone")
-Task(1.1, True, noise=0.05).add_to(check, "lorenz-noise", "fit_noisy")
+Task(
+    1.3,
+    True,
+    columns=(0,),
+    advice="Look at the window first: a few readings are too close together to reveal y and z, so "
+    "it should span some tens of steps. If it does, train for longer.",
+).add_to(check, "lorenz-x-alone", "fit_x_alone")
+Task(
+    1.1,
+    True,
+    noise=0.05,
+    advice="The window must be long enough to average the noise away. Train for some tens of "
+    "epochs: a much longer run learns the noise.",
+).add_to(check, "lorenz-noise", "fit_noisy")
 
 
 class _Laser(Task):
@@ -109,4 +121,9 @@ class _Laser(Task):
         return np.concatenate([study.histories(), study.truths], axis=1), 1.0
 
 
-_Laser(45, True).add_to(check, "lorenz-laser", "fit_laser", "scimlab.data.path")
+_Laser(
+    45,
+    True,
+    advice="The window should hold a few pulses, of seven or eight samples each, so that the "
+    "model sees how fast they grow. If it does, try a wider network or a longer run.",
+).add_to(check, "lorenz-laser", "fit_laser", "scimlab.data.path")

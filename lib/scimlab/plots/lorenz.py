@@ -1,7 +1,7 @@
 """Pictures of chaotic series, of forecasts, and of how long the forecasts last."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,17 +68,23 @@ def separation(
 def forecast(
     study: Study,
     forecasts: np.ndarray,
-    start: int = 0,
+    start: int | Literal["typical"] = 0,
     *,
     steps: int = 2000,
     variables: int = 3,
     ylabel: str = "",
 ) -> Picture:
-    """Draw one of ``study``'s forecasts over the truth, and mark where its valid time ends."""
+    """Draw one of ``study``'s forecasts over the truth, and mark where its valid time ends.
+
+    ``start`` is the forecast's index, or "typical" for the one that lasts nearest the median.
+    """
+    times = study.score(forecasts)
+    if start == "typical":
+        start = int(np.abs(times - np.median(times)).argmin())
     truth, predicted = study.truths[start, :steps], forecasts[start, :steps]
     rows, measured = min(truth.shape[1], variables), study.exponent == study.dt == 1
     figure, axes = panels(rows, size=(9, 1.5 + 0.95 * rows), sharex=True, squeeze=False)
-    origin, valid = study.starts[start] * study.dt, study.score(forecasts)[start]
+    origin, valid = study.starts[start] * study.dt, times[start]
     time = origin + study.dt * np.arange(1, len(truth) + 1)
     label = f"valid for {valid:.3g} {'samples' if measured else LYAPUNOV_TIMES}"
     for column, (panel, name) in enumerate(zip(axes[:, 0], _names(truth.shape[1]), strict=False)):
@@ -165,6 +171,8 @@ def climates(runs: Mapping[str, np.ndarray]) -> Picture:
         peaks = maxima(z)
         below.plot(reference[:-1], reference[1:], ".", color=GREY, ms=7, alpha=0.3)
         below.plot(peaks[:-1], peaks[1:], ".", color=BLUE, ms=2.5)
+        if len(peaks) < 2 or peaks.max() < 28:
+            below.text(38.5, 29, "grey: the truth\nno point of its own", ha="center", fontsize=8.5)
         below.set(xlabel="a maximum of z", xlim=(28, 49), ylim=(28, 49))
     axes[0, 0].set_ylabel("z")
     axes[1, 0].set_ylabel("the next maximum")
