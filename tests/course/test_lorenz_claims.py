@@ -78,6 +78,17 @@ def test_the_textbook_equations_do_not_pass_a_hidden_case(study):
         judged(study, lorenz)
 
 
+def test_a_rough_increment_without_the_state_is_named(study):
+    starts = study.states[study.starts]
+    paths = integrate(lorenz, starts, 1200, 0.01)
+    changes = np.diff(paths, axis=1)
+    paths[:, 1:] = changes + np.random.default_rng(0).normal(0, 0.5, changes.shape)
+    with pytest.raises(Wrong, match="far smaller than the states"):
+        Task(4, False).judge(
+            [["Dense"], 1, starts, study.spread, paths, -starts], Case(0, 0, False)
+        )
+
+
 def test_one_start_repeated_is_refused(study):
     with pytest.raises(Wrong, match="not on the attractor"):
         judged(study, lorenz, [0] * 50)
