@@ -158,3 +158,30 @@ def test_a_student_file_is_never_loaded_as_a_check(tmp_path):
     grade_class(course, "ps1")
     assert toy.scores(course, "ada") == [2, 4, 3]
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_notebooks_time_and_restarts_are_limited(tmp_path):
+    course = toy.make_course(tmp_path, "c.Grading.notebook_seconds = 8\nc.Grading.restarts = 1")
+    dies = "import os; os._exit(0)"
+    toy.hand_in(course, "slow", toy.solved(mean="import time; time.sleep(99)"))
+    toy.hand_in(course, "dies", toy.solved(square=dies, mean=dies))
+    dead, slow = grade_class(course, "ps1").results
+    assert [mark["diagnosis"] for mark in slow.marks.values()] == ["right", "not-run", "not-run"]
+    assert [mark["diagnosis"] for mark in dead.marks.values()] == ["crashed", "not-run", "not-run"]
+    assert "start-rms was not run." in slow.notes
+
+
+def test_the_masters_own_kernel_is_used_and_confined(tmp_path, monkeypatch):
+    command = [sys.executable, "-X", "utf8", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    (tmp_path / "kernels/own").mkdir(parents=True)
+    spec = {"argv": command, "display_name": "Own", "language": "python"}
+    (tmp_path / "kernels/own/kernel.json").write_text(json.dumps(spec))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    master = toy.master()
+    master.metadata.kernelspec.name = "own"
+    course = toy.make_course(tmp_path / "course", notebook=master)
+    reads = f"open({str(course.root / 'secret_seed.txt')!r})\n{toy.SQUARE}"
+    knows = f"import sys\nassert 'utf8' in sys._xoptions\n{toy.ANSWERS['mean']}"
+    toy.hand_in(course, "ada", toy.solved(square=reads, mean=knows))
+    grade_class(course, "ps1")
+    assert toy.scores(course, "ada") == [0, 4, 3]

@@ -70,7 +70,9 @@ def make_course(root: Path, settings="", notebook=None) -> Course:
     (root / SECRET).write_text("a secret")
     wiring = "from scimlab.classroom.plugin import configure\nc = get_config()\nconfigure(c)\n"
     (root / CONFIG).write_text(wiring + settings)
-    return Course.open(root)
+    course = Course.open(root)
+    course.gradebook().close()
+    return course
 
 
 def save_master(root, notebook):

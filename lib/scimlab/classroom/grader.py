@@ -85,7 +85,8 @@ class Grader:
             if cells.mark(cell)["state"] != State.RIGHT and (reason := self._doubt(name, cell)):
                 raise Untrustworthy(
                     f"The solution in source/ fails {cells.grade_id(cell)} too ({reason}), so that "
-                    "test cannot be trusted. Mend or remove it, or raise a limit, and grade again."
+                    "test cannot be trusted. Mend or remove it, or raise a limit. If the machine "
+                    "was only busy, grade again with --force."
                 )
         return graded
 

@@ -31,6 +31,8 @@ def write(archive: Path, released: Path) -> None:
     }
     texts["README.md"] = texts["README.md"].format(assignment=released.name, python=python)
     texts["library/pyproject.toml"] = _project_file()
+    licence = importlib.metadata.distribution("scimlab").read_text("licenses/LICENSE")
+    texts["library/LICENSE"] = licence or "BSD-3-Clause\n"
     texts["versions.txt"] = f"# Python {python}\n" + "".join(
         f"{name}=={version}\n" for name, version in sorted(installed_versions().items())
     )

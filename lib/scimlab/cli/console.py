@@ -1,6 +1,7 @@
 """Printing for the commands."""
 
 import functools
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -20,6 +21,8 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(*arguments: Any, **options: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no ✓
         # jsonschema would spend a second building this parser, for a format that no notebook uses.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         try:
