@@ -15,7 +15,8 @@ import pytest
 import toy
 
 from scimlab.classroom import demo, study
-from scimlab.classroom.grading import export_marks, grade_class
+from scimlab.classroom.export import export_marks
+from scimlab.classroom.grading import grade_class
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]

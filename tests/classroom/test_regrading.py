@@ -11,7 +11,8 @@ import toy
 from toy import find, solved
 
 from scimlab.classroom import grader
-from scimlab.classroom.grading import export_marks, grade_class
+from scimlab.classroom.export import export_marks
+from scimlab.classroom.grading import grade_class
 from scimlab.classroom.marks import Marks
 from scimlab.classroom.outcome import _partial_credit
 from scimlab.classroom.release import release

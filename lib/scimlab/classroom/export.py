@@ -4,14 +4,34 @@ import html
 from collections import Counter
 from pathlib import Path
 
+from scimlab.classroom import intake
 from scimlab.classroom.course import Course
 from scimlab.classroom.errors import CourseError
 from scimlab.classroom.intake.people import Person, in_gradebook
 from scimlab.classroom.mark_sheet import Sheet, read_sheet
+from scimlab.classroom.marks import Marks
 from scimlab.classroom.spreadsheet import write_csv
 
 FORMATS = ("csv", "canvas", "moodle")
 Table = tuple[list[str], list[list[object]]]
+
+
+def export_marks(
+    course: Course, chosen: str | None, format: str, to: Path | None
+) -> tuple[list[Path], list[str]]:
+    """Export one assignment or all graded ones, once late penalties count the marks by hand."""
+    graded = {
+        id: [s for s in intake.students(course, id) if course.folder("autograded", id, s).exists()]
+        for id in ([course.assignment(chosen)] if chosen else course.assignments())
+    }
+    graded = {id: students for id, students in graded.items() if students}
+    if not graded:
+        raise CourseError("Nothing has been graded yet: run `scimlab grade ID` first.")
+    for id, students in graded.items():
+        with Marks(course, id) as marks:
+            for student in students if marks.due else []:
+                marks.apply_late_policy(student)
+    return export(course, list(graded), format, to)
 
 
 def export(

@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import psutil
 from nbformat import NotebookNode
 
-from scimlab.classroom import cells, export, feedback, intake, notebook_file, report
+from scimlab.classroom import cells, feedback, intake, notebook_file, report
 from scimlab.classroom.course import Course
 from scimlab.classroom.errors import CourseError
 from scimlab.classroom.files import write_whole
@@ -216,21 +215,3 @@ def _rewritten(folder: Path, notebooks: dict[str, NotebookNode]) -> set[str | No
                 if texts.get(cells.grade_id(cell), cell.source) != cell.source:
                     changed.add(cells.grade_id(cell))
     return changed
-
-
-def export_marks(
-    course: Course, chosen: str | None, format: Any, to: Path | None
-) -> tuple[list[Path], list[str]]:
-    """Export one assignment or all graded ones, once late penalties count the marks by hand."""
-    graded = {
-        id: [s for s in intake.students(course, id) if course.folder("autograded", id, s).exists()]
-        for id in ([course.assignment(chosen)] if chosen else course.assignments())
-    }
-    graded = {id: students for id, students in graded.items() if students}
-    if not graded:
-        raise CourseError("Nothing has been graded yet: run `scimlab grade ID` first.")
-    for id, students in graded.items():
-        with Marks(course, id) as marks:
-            for student in students if marks.due else []:
-                marks.apply_late_policy(student)
-    return export.export(course, list(graded), format, to)

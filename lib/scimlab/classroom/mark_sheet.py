@@ -17,7 +17,7 @@ Cell = tuple[str, str]
 
 
 @dataclass
-class Marks:
+class StudentMarks:
     """One graded submission. A written answer that nobody has marked has ``None``."""
 
     points: dict[Cell, float | None] = field(default_factory=dict)
@@ -45,14 +45,14 @@ class Sheet:
     assignment: str
     order: dict[Cell, int]
     exercises: dict[Cell, float]
-    graded: dict[str, Marks]
+    graded: dict[str, StudentMarks]
     statuses: dict[str, str]
 
     def score(self, student: str) -> float | None:
         return self.graded[student].score if student in self.graded else None
 
     def comments(self, student: str) -> str:
-        found = self.graded.get(student, Marks()).comments
+        found = self.graded.get(student, StudentMarks()).comments
         ordered = sorted(found, key=lambda cell: self.order.get(cell, len(self.order)))
         return "\n".join(f"{cell[1]}: {found[cell]}" for cell in ordered)
 
@@ -111,7 +111,7 @@ def _exercises(db: Any, assignment: str) -> dict[Cell, float]:
     }
 
 
-def _marks(db: Any, assignment: str) -> dict[str, Marks]:
+def _marks(db: Any, assignment: str) -> dict[str, StudentMarks]:
     """Read the whole class in three queries. nbgrader's own objects need some for each mark."""
     submission, notebook, grade = api.SubmittedAssignment, api.SubmittedNotebook, api.Grade
 
@@ -132,7 +132,7 @@ def _marks(db: Any, assignment: str) -> dict[str, Marks]:
             .join(api.BaseCell, table.cell_id == api.BaseCell.id)
         )
 
-    marks: dict[str, Marks] = defaultdict(Marks)
+    marks: dict[str, StudentMarks] = defaultdict(StudentMarks)
     for student, time, penalty in per_notebook(
         submission.timestamp, notebook.late_submission_penalty
     ):

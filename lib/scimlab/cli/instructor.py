@@ -154,7 +154,7 @@ def export(
     to: Annotated[Path | None, typer.Option(help="Where to write; by default, reports/.")] = None,
 ) -> None:
     """Export the marks, with those given by hand and late penalties."""
-    from scimlab.classroom.grading import export_marks
+    from scimlab.classroom.export import export_marks
 
     course = _here()
     files, notes = export_marks(course, assignment, format.value, to)
