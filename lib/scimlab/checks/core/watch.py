@@ -23,13 +23,16 @@ def call_watched(
     """
     helpers = set(_codes([*arguments, *keywords.values()]))
     top = sys._getframe()
-    names: dict[CodeType, str | None] = {}
+    # By id, since hashing code takes longer than most calls. Holding the code keeps the id its own.
+    allowed: dict[int, CodeType] = {}
 
     def on_call(frame: FrameType, event: str, argument: object) -> None:
-        code = frame.f_code
-        if code not in names:
-            names[code] = _forbidden_name(_module(frame), code.co_qualname, off_limits)
-        if (name := names[code]) and name not in noticed and not _excused(frame, top, helpers):
+        if id(code := frame.f_code) in allowed:
+            return
+        name = _forbidden_name(_module(frame), code.co_qualname, off_limits)
+        if name is None:
+            allowed[id(code)] = code
+        elif name not in noticed and not _excused(frame, top, helpers):
             noticed.append(name)
 
     previous = sys.gettrace()
