@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import pytest
 import toy
+from nbformat import NotebookNode, v4
 from toy import find, solved
 
 from scimlab.classroom import grader
@@ -134,6 +135,20 @@ def test_lateness_and_extensions(course):
 )
 def test_last_value_of_a_plain_test(value, score):
     assert _partial_credit(value, 4) == score
+
+
+def test_an_editable_illustration_runs_once_the_student_changes_it(tmp_path):
+    master = toy.master()
+    master.cells.append(v4.new_code_cell("print(6 * 7)", metadata={"tags": ["illustration"]}))
+    course = toy.make_course(tmp_path, notebook=master)
+    for student, source in {"kept": "print(6 * 7)", "changed": "print(6 * 9)"}.items():
+        notebook = solved()
+        notebook.cells.append(NotebookNode(master.cells[-1], source=source))
+        toy.hand_in(course, student, notebook)
+    grade_class(course, "ps1")
+    kept, changed = (toy.autograded(course, s).cells[-1].outputs for s in ("kept", "changed"))
+    assert "skipped in grading" in kept[0].data["text/plain"]
+    assert changed[0].text == "54\n"
 
 
 def test_a_killed_run_goes_on_where_it_was(course):

@@ -83,7 +83,9 @@ def _encoded(files: dict[str, bytes]) -> dict[str, str]:
 
 
 def is_illustration(cell: NotebookNode) -> bool:
-    return cells.is_read_only(cell) and cells.has_tag(cell, "illustration")
+    """An editable illustration is one only until the student changes it."""
+    is_theirs = cells.is_answer(cell) or cells.is_by_student(cell)
+    return cells.has_tag(cell, "illustration") and not is_theirs
 
 
 def _unneeded(notebook: list[NotebookNode], skip_illustrations: bool) -> set[int]:
