@@ -121,6 +121,15 @@ def backprop_sample_by_sample(x, y, w):
     return total / len(y)
 
 
+@right("nn-backprop")
+def backprop_in_single_precision(x, y, w):
+    x, y, w = (np.float32(array) for array in (x, y, w))
+    a = 1 / (1 + np.exp(-x @ w[:9].reshape(3, 3)[:, 1:].T - w[0:9:3]))
+    out = 1 / (1 + np.exp(-a @ w[10:] - w[9]))
+    delta = 2 / len(y) * (out - y) * out * (1 - out)
+    return assembled(x, a, delta, np.outer(delta, w[10:]) * a * (1 - a))
+
+
 def assembled(x, a, delta, hidden_deltas):
     first = hidden_deltas.T @ np.column_stack([np.ones(len(x)), x])
     return np.concatenate([first.ravel(), [delta.sum()], delta @ a])
@@ -265,6 +274,14 @@ def one_nudge_in_a_loop(f, w, h):
 @wrong("nn-backprop", "off-limits")
 def differences_for_backprop(x, y, w):
     return [(tiny.loss(x, y, w + e) - tiny.loss(x, y, w - e)) / 2e-5 for e in 1e-5 * np.eye(13)]
+
+
+@wrong("nn-backprop", "lost-in-rounding")
+def differences_of_own_loss(x, y, w):
+    def loss(v):
+        return np.mean((tiny.layers(x, v)[1] - y) ** 2)
+
+    return [(loss(w + e) - loss(w - e)) / 2e-3 for e in 1e-3 * np.eye(13)]
 
 
 @wrong("nn-backprop", "shifted-weights")

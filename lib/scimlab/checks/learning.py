@@ -212,13 +212,38 @@ PARTS = {  # the smallest first, so that the message points as closely as it can
     "the second layer": range(9, 13),
     "the first layer": range(9),
 }
+SATURATED = 3  # the last case, so that any slip in the chain rule is named first
+
+
+def _backprop_problem(case: Case) -> tuple[np.ndarray, ...]:
+    x, y, w = _problem(case)
+    if case.number == SATURATED:  # outputs near 2e-12, which only the chain rule can follow
+        w[9] = -27 - w[10:].sum() / 2
+    return x, y, w
 
 
 def _judge_backprop(got: Any, case: Case) -> None:
-    arguments = _problem(case)
+    arguments = _backprop_problem(case)
     truth = tiny.gradient(*arguments)
+    size = np.abs(truth).max()
+    if case.number == SATURATED:
+        if agrees(got, truth, rtol=0, atol=1e-3 * size):
+            return
+        raise Wrong(
+            "lost-in-rounding",
+            "Your gradient is right for ordinary weights, but not where the output is nearly 0. "
+            "The loss hardly changes there, so finite differences drown in rounding. Use the "
+            "chain rule, and clip nothing.",
+        )
     try:
-        expect(got, truth, what="your gradient", arguments=arguments, mistakes=BACKPROP_MISTAKES)
+        expect(
+            got,
+            truth,
+            what="your gradient",
+            arguments=arguments,
+            mistakes=BACKPROP_MISTAKES,
+            atol=2e-5 * size,  # the samples' terms cancel, which single precision feels
+        )
     except Wrong as wrong:
         if wrong.verdict.diagnosis not in ("values", "order"):
             raise
@@ -230,7 +255,12 @@ def _judge_backprop(got: Any, case: Case) -> None:
 
 
 check.add(
-    "nn-backprop", "backprop", probe=calling(_problem), judge=_judge_backprop, off_limits=GRADIENTS
+    "nn-backprop",
+    "backprop",
+    probe=calling(_backprop_problem),
+    judge=_judge_backprop,
+    cases=SATURATED + 1,
+    off_limits=GRADIENTS,
 )
 
 
