@@ -1,6 +1,7 @@
 """`train` against Keras's own `fit`, started from the same weights."""
 
 import gc
+import os
 import weakref
 
 import numpy as np
@@ -235,3 +236,12 @@ def test_divergence_is_reported():
 def test_bad_arguments_are_named(change, message):
     with pytest.raises(ValueError, match=message):
         train(**{"model": small(), "x": X, "y": Y, "epochs": 1, **change})
+
+
+@pytest.mark.parametrize("theirs", [None, "--xla_cpu_enable_fast_min_max=false"])
+def test_our_compiler_flags_do_not_stay_in_the_environment(monkeypatch, theirs):
+    monkeypatch.delenv("XLA_FLAGS", raising=False)
+    if theirs:
+        monkeypatch.setenv("XLA_FLAGS", theirs)
+    train(small(), X, Y, epochs=1)
+    assert os.environ.get("XLA_FLAGS") == theirs

@@ -1,10 +1,11 @@
 """Run a whole loop over a Keras model as one TensorFlow graph, compiled with XLA if possible."""
 
 import gc
+import os
 import warnings
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from scimlab.nets.lstm import fast_lstms
@@ -12,6 +13,13 @@ from scimlab.nets.lstm import fast_lstms
 if TYPE_CHECKING:
     import keras
 
+# For many small steps: the widest vectors, no handing of tiny operations to other threads, and
+# fewer copies between turns of a loop. XLA aborts on a flag that it does not know, so try these
+# with each TensorFlow that pyproject.toml admits.
+XLA_FLAGS = (
+    "--xla_cpu_prefer_vector_width=512 --xla_cpu_enable_concurrency_optimized_scheduler=false "
+    "--xla_cpu_copy_insertion_use_region_analysis=true"
+)
 _LOOPS: "weakref.WeakKeyDictionary[keras.Model, dict]" = weakref.WeakKeyDictionary()
 
 
@@ -30,7 +38,7 @@ class Loop:
         # A weak reference lets the model, and with it this loop, be freed.
         reference = weakref.ref(model)
         self._plain = lambda *arguments: function(reference(), *arguments)
-        self._xla = None
+        self._xla, self._is_compiled = None, False
         if model.run_eagerly:
             return
         graph = tf.function(self._plain, autograph=False)
@@ -51,7 +59,9 @@ class Loop:
         arguments = tf.nest.map_structure(tf.convert_to_tensor, arguments)
         if self._xla is not None and not brief:
             try:
-                return self._xla(*arguments)
+                with nullcontext() if self._is_compiled else _xla_flags():
+                    self._is_compiled = True
+                    return self._xla(*arguments)
             except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError):
                 self._xla = None
         return self._plain(*arguments)
@@ -73,6 +83,20 @@ def float_type(model: "keras.Model") -> str:
     """Return the precision in which to hand data to ``model``."""
     dtypes = {model.compute_dtype, *(weight.dtype for weight in model.weights)}
     return "float64" if "float64" in dtypes else "float32"
+
+
+@contextmanager
+def _xla_flags() -> Iterator[None]:
+    # XLA reads them at its first compilation. Left in place, they would reach other builds of it,
+    # such as JAX's. The user's own come last, and so win.
+    theirs = os.environ.get("XLA_FLAGS")
+    os.environ["XLA_FLAGS"] = f"{XLA_FLAGS} {theirs or ''}"
+    try:
+        yield
+    finally:
+        del os.environ["XLA_FLAGS"]
+        if theirs is not None:
+            os.environ["XLA_FLAGS"] = theirs
 
 
 @contextmanager
