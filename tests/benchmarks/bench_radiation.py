@@ -141,12 +141,14 @@ def accuracy():
             print(f"{kind.__name__}({units}):", np.median(runs, axis=0).round(3).tolist())
     first = [rad.Surrogate(model, rad.SharedMLP(8, seed=seed).fit(*table)) for seed in range(5)]
     second = [rad.tune_on_columns(each, *training[:2]) for each in first]
-    cold = rad.random_columns(40, seed=6)
+    cold, colder = rad.random_columns(40, seed=6), rad.random_columns(40, seed=94)
     cold[..., 0] = 250 + (cold[..., 0] - 250) / 6
+    colder[..., 0] = 250 + (colder[..., 0] - 250) / 12
     families = {name: studies.examples(name)[:2] for name in ("plumes", "random", "thin")}
     for name, columns in {
         "one segment": rad.random_columns(40, seed=7)[:, :1],
         "below 510 K": cold,
+        "below 380 K": colder,
         "30 times longer": rad.random_columns(40, seed=8) * (1, 1, 1, 30),
     }.items():
         families[name] = columns, model.reference(columns).radiance

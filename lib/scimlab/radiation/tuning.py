@@ -88,7 +88,7 @@ def tune_on_columns(
     *,
     steps: int = 8,
     penalty: float = 3e-6,
-    anchor: float = 0.15,
+    anchor: float = 0.3,
 ) -> Surrogate:
     """Return a copy of a shared-network surrogate, with its output layer fitted to radiances.
 
@@ -161,6 +161,10 @@ def fit_gains(predicted: ArrayLike, radiance: ArrayLike) -> np.ndarray:
 def _slabs(surrogate: Surrogate, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return slabs in all states, from thin to as thick as the columns, and their radiance now."""
     states = sample_states(ANCHOR_SLABS, ranges=surrogate.ranges)
+    # Crowd the cool end: cool gas only absorbs in a hot family, so nothing else guards its glow.
+    low, high = surrogate.ranges[0]
+    warmth = np.log(states[:, 0] / low) / np.log(high / low)
+    states[:, 0] = np.minimum(low * (high / low) ** warmth**2, high)
     shares = 10 ** np.random.default_rng(0).uniform(-3, 0, ANCHOR_SLABS)
     per_centimetre = absorber_amount(with_ones(states))
     lengths = shares * absorber_amount(columns).sum(axis=1).max() / per_centimetre
