@@ -31,7 +31,11 @@ class Loop:
     """
 
     def __init__(
-        self, model: "keras.Model", function: Callable[..., Any], signature: Sequence[Any]
+        self,
+        model: "keras.Model",
+        function: Callable[..., Any],
+        signature: Sequence[Any],
+        learns: bool,
     ) -> None:
         from scimlab.nets.backend import tf
 
@@ -43,7 +47,7 @@ class Loop:
             return
         graph = tf.function(self._plain, autograph=False)
         try:
-            with _collector_paused(), fast_lstms(model):
+            with _collector_paused(), fast_lstms(model, learns):
                 traced = graph.get_concrete_function(*signature)
                 compiled = tf.function(lambda *a: traced(*a), autograph=False, jit_compile=True)
                 self._xla, self._plain = compiled.get_concrete_function(*signature), traced
@@ -67,7 +71,12 @@ class Loop:
         return self._plain(*arguments)
 
 
-def loop_for(model: "keras.Model", function: Callable[..., Any], signature: Sequence[Any]) -> Loop:
+def loop_for(
+    model: "keras.Model",
+    function: Callable[..., Any],
+    signature: Sequence[Any],
+    learns: bool = False,
+) -> Loop:
     """Return the `Loop`, reusing an earlier one unless the model was changed or compiled anew."""
     parts = [*model.layers, *model.trainable_weights, *model.metrics]
     parts.append(getattr(model, "optimizer", None))
@@ -75,7 +84,7 @@ def loop_for(model: "keras.Model", function: Callable[..., Any], signature: Sequ
     loops = _LOOPS.setdefault(model, {})
     if key not in loops or loops[key][0] != state:
         # Holding the parts keeps their ids from being given to new objects.
-        loops[key] = (state, Loop(model, function, signature), parts)
+        loops[key] = (state, Loop(model, function, signature, learns), parts)
     return loops[key][1]
 
 

@@ -14,11 +14,14 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def fast_lstms(model: "keras.Model") -> Iterator[None]:
-    """Make the standard LSTM layers of ``model`` use this recurrence, for the time of a trace."""
+def fast_lstms(model: "keras.Model", learns: bool) -> Iterator[None]:
+    """Make the standard LSTM layers of ``model`` use this recurrence, for the time of a trace.
+
+    Unless the trace ``learns``, no gates are saved, which makes it quicker to trace and compile.
+    """
     layers = [layer for layer in set(_layers(model)) if _is_standard(layer)]
     for layer in layers:
-        vars(layer)["inner_loop"] = partial(_inner_loop, layer)
+        vars(layer)["inner_loop"] = partial(_inner_loop, layer, learns)
     try:
         yield
     finally:
@@ -46,7 +49,7 @@ def _is_standard(layer: Any) -> bool:
 
 
 def _inner_loop(
-    layer: Any, sequences: Any, initial_state: list, mask: Any, training: bool = False
+    layer: Any, learns: bool, sequences: Any, initial_state: list, mask: Any, training: bool = False
 ) -> tuple:
     """Stand in for ``LSTM.inner_loop``: return the last output, all outputs and the states."""
     from scimlab.nets.backend import tf
@@ -57,13 +60,17 @@ def _inner_loop(
     inputs = tf.concat([sequences, tf.ones_like(sequences[..., :1])], axis=2)
     kernel = tf.concat([layer.cell.kernel, layer.cell.bias[None]], axis=0)
     recurrent = tf.convert_to_tensor(layer.cell.recurrent_kernel)
-    run = tf.custom_gradient(lambda *tensors: _recurrence(layer.return_sequences, *tensors))
-    outputs, h, c = run(tf.transpose(inputs, (1, 0, 2)), kernel, recurrent, *initial_state)
+    tensors = tf.transpose(inputs, (1, 0, 2)), kernel, recurrent, *initial_state
+
+    def run(*tensors: Any) -> tuple:
+        return _recurrence(learns, layer.return_sequences, *tensors)
+
+    outputs, h, c = tf.custom_gradient(run)(*tensors) if learns else run(*tensors)[0]
     return h, tf.transpose(outputs, (1, 0, 2)), [h, c]
 
 
 def _recurrence(
-    sequence_wanted: bool, x: Any, kernel: Any, recurrent: Any, h: Any, c: Any
+    learns: bool, sequence_wanted: bool, x: Any, kernel: Any, recurrent: Any, h: Any, c: Any
 ) -> tuple[tuple, Callable]:
     """Run over ``x``, shape ``(time, batch, inputs)``, from hidden state ``h`` and cell ``c``."""
     from scimlab.nets.backend import tf
@@ -75,12 +82,12 @@ def _recurrence(
         # The logistic function, by way of XLA's faster tanh.
         i, f, o = (0.5 + 0.5 * tf.tanh(0.5 * gate) for gate in (i, f, o))
         g = tf.tanh(g)
-        tapes = [tape.write(t, v) for tape, v in zip(tapes, (h, c, i, f, g, o), strict=True)]
+        tapes = [tape.write(t, v) for tape, v in zip(tapes, (h, c, i, f, g, o), strict=False)]
         c = f * c + i * g
         return t + 1, o * tf.tanh(c), c, tapes
 
     h, c = (tf.ensure_shape(state, (x.shape[1], units)) for state in (h, c))
-    tapes = [tf.TensorArray(x.dtype, steps) for _ in range(6)]
+    tapes = [tf.TensorArray(x.dtype, steps) for _ in range(6 if learns else 1)]
     _, h, c, tapes = tf.while_loop(lambda t, *_: t < steps, forward, (0, h, c, tapes))
     earlier, *saved = (tape.stack() for tape in tapes)
 

@@ -172,7 +172,8 @@ def _epoch_runner(
 
     def loop(rows: int) -> Loop:
         batches = each(lambda a: tf.TensorSpec((None, rows, *a.shape[1:]), a.dtype), example)
-        return loop_for(model, function, [batches, tf.TensorSpec((), tf.bool)])
+        signature = [batches, tf.TensorSpec((), tf.bool)]
+        return loop_for(model, function, signature, learns=function is _train_batches)
 
     full, last = loop(size), loop(count - whole) if whole < count else None
 
