@@ -163,7 +163,7 @@ def _slabs(surrogate: Surrogate, columns: np.ndarray) -> tuple[np.ndarray, np.nd
     states = sample_states(ANCHOR_SLABS, ranges=surrogate.ranges)
     # Crowd the cool end: cool gas only absorbs in a hot family, so nothing else guards its glow.
     low, high = surrogate.ranges[0]
-    warmth = np.log(states[:, 0] / low) / np.log(high / low)
+    warmth = (scale_states(states, surrogate.ranges)[:, 0] + 1) / 2
     states[:, 0] = np.minimum(low * (high / low) ** warmth**2, high)
     shares = 10 ** np.random.default_rng(0).uniform(-3, 0, ANCHOR_SLABS)
     per_centimetre = absorber_amount(with_ones(states))
