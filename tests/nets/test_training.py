@@ -2,12 +2,13 @@
 
 import gc
 import os
+import threading
 import weakref
 
 import numpy as np
 import pytest
 
-from scimlab.nets import train
+from scimlab.nets import compiled, train
 from scimlab.nets.backend import keras, tf
 
 layers = keras.layers
@@ -240,6 +241,7 @@ def test_bad_arguments_are_named(change, message):
 
 @pytest.mark.parametrize("theirs", [None, "--xla_cpu_enable_fast_min_max=false"])
 def test_our_compiler_flags_do_not_stay_in_the_environment(monkeypatch, theirs):
+    monkeypatch.setattr(compiled, "_first_compilation", threading.Lock())
     monkeypatch.delenv("XLA_FLAGS", raising=False)
     if theirs:
         monkeypatch.setenv("XLA_FLAGS", theirs)

@@ -2,10 +2,11 @@
 
 import gc
 import os
+import threading
 import warnings
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from scimlab.nets.lstm import fast_lstms
@@ -20,6 +21,7 @@ XLA_FLAGS = (
     "--xla_cpu_prefer_vector_width=512 --xla_cpu_enable_concurrency_optimized_scheduler=false "
     "--xla_cpu_copy_insertion_use_region_analysis=true"
 )
+_first_compilation = threading.Lock()  # taken once, and never released
 _LOOPS: "weakref.WeakKeyDictionary[keras.Model, dict]" = weakref.WeakKeyDictionary()
 
 
@@ -42,7 +44,7 @@ class Loop:
         # A weak reference lets the model, and with it this loop, be freed.
         reference = weakref.ref(model)
         self._plain = lambda *arguments: function(reference(), *arguments)
-        self._xla, self._is_compiled = None, False
+        self._xla = None
         if model.run_eagerly:
             return
         graph = tf.function(self._plain, autograph=False)
@@ -63,8 +65,7 @@ class Loop:
         arguments = tf.nest.map_structure(tf.convert_to_tensor, arguments)
         if self._xla is not None and not brief:
             try:
-                with nullcontext() if self._is_compiled else _xla_flags():
-                    self._is_compiled = True
+                with _xla_flags():
                     return self._xla(*arguments)
             except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError):
                 self._xla = None
@@ -98,6 +99,9 @@ def float_type(model: "keras.Model") -> str:
 def _xla_flags() -> Iterator[None]:
     # XLA reads them at its first compilation. Left in place, they would reach other builds of it,
     # such as JAX's. The user's own come last, and so win.
+    if not _first_compilation.acquire(blocking=False):
+        yield
+        return
     theirs = os.environ.get("XLA_FLAGS")
     os.environ["XLA_FLAGS"] = f"{XLA_FLAGS} {theirs or ''}"
     try:
